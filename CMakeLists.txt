@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(TileRing VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TILERING_BUILD_COMPILER
+  "Build the compiler, beside the runtime and the simulator" ON)
+option(TILERING_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILERING_ENABLE_ASSERTIONS "Keep assertions in optimized builds" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(TileRingDependencies)
+include(AddTileRing)
+
+if(TILERING_BUILD_COMPILER)
+  add_subdirectory(include/tilering)
+endif()
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(TILERING_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,61 @@
+# Functions that declare the project's targets.
+
+# Gives `target` the project's language, include paths and warnings.
+function(tilering_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    CXX_SCAN_FOR_MODULES OFF
+    POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  # Generated code counts as system code, so that it raises no warnings.
+  target_include_directories(${target} SYSTEM PUBLIC
+    ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}
+    ${TILERING_CUDA_INCLUDE_DIR})
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+    -fno-exceptions
+    $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+    $<$<BOOL:${TILERING_ENABLE_ASSERTIONS}>:-UNDEBUG>)
+endfunction()
+
+# LLVM's Support library. A process may hold only one copy, so the final target
+# chooses: the shared LLVM by default, or the archive if it sets the property
+# TILERING_STATIC_LLVM in order to run on a machine without LLVM.
+add_library(TileRingLLVMSupport INTERFACE)
+if(LLVM_LINK_LLVM_DYLIB)
+  target_link_libraries(TileRingLLVMSupport INTERFACE
+    $<IF:$<BOOL:$<TARGET_PROPERTY:TILERING_STATIC_LLVM>>,LLVMSupport,LLVM>)
+else()
+  target_link_libraries(TileRingLLVMSupport INTERFACE LLVMSupport)
+endif()
+
+# tilering_add_library(name sources... [LINK libraries...])
+# A library that uses no more of LLVM than Support.
+function(tilering_add_library name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  tilering_configure_target(${name})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK} TileRingLLVMSupport)
+endfunction()
+
+# tilering_add_tool(name sources... [LINK libraries...])
+function(tilering_add_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  tilering_configure_target(${name})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK} TileRingLLVMSupport)
+endfunction()
+
+# tilering_add_unittest(name sources... [LINK libraries...])
+# A GoogleTest program, which lit finds by the `Tests` that ends its name.
+function(tilering_add_unittest name)
+  tilering_add_tool(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gmock_main)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unittests)
+endfunction()
+
+if(TILERING_BUILD_COMPILER)
+  include(AddTileRingMLIR)
+endif()

@@ -1,0 +1,176 @@
+//===- Bundle.h - What the compiler hands to the runtime --------*- C++ -*-===//
+//
+// A bundle holds compiled code and, for each kernel, a manifest: everything
+// that a launch has to compute, check and pass.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_RUNTIME_BUNDLE_H
+#define TILERING_RUNTIME_BUNDLE_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tilering {
+
+enum class ElementType { I8, I16, I32, I64, F16, BF16, F32, F64 };
+
+/// An argument of a kernel, as its caller sees it.
+struct Argument {
+  std::string name;
+  ElementType type = ElementType::I32;
+  bool isArray = false;
+  /// Whether the kernel may write the array.
+  bool isWritten = false;
+  /// One entry per dimension, outermost first, in elements. A value must match
+  /// the caller's; the caller chooses the rest.
+  std::vector<std::optional<int64_t>> sizes;
+  std::vector<std::optional<int64_t>> strides;
+};
+
+/// One step of the integer program that a launch evaluates. Steps refer to
+/// earlier steps by position. Arithmetic is signed and 64 bits wide; overflow
+/// and division by zero refuse the launch.
+struct Step {
+  enum class Kind {
+    Constant, ///< `value`.
+    Scalar,   ///< The integer argument `argument`, sign-extended.
+    Size,     ///< The size of `argument` along `dimension`.
+    Stride,   ///< The stride of `argument` along `dimension`.
+    SmCount,  ///< The device's number of multiprocessors.
+    // The rest combine the steps `lhs` and `rhs`.
+    Add,
+    Sub,
+    Mul,
+    Div, ///< Rounds toward zero.
+    Rem, ///< Has the sign of `lhs`.
+    CeilDiv,
+    Min,
+    Max,
+  };
+  Kind kind = Kind::Constant;
+  int64_t value = 0;
+  unsigned argument = 0;
+  unsigned dimension = 0;
+  unsigned lhs = 0;
+  unsigned rhs = 0;
+};
+
+/// A fact that the code of a variant relies on.
+struct Assumption {
+  enum class Kind {
+    /// The address of `argument` is a multiple of `value` bytes.
+    Aligned,
+    /// The size of `argument` along `dimension` is a multiple of `value`.
+    SizeMultiple,
+    /// The size of `argument` along `dimension` is at most `value`.
+    SizeAtMost,
+    /// The stride of `argument` along `dimension` is a multiple of `value`.
+    StrideMultiple,
+    /// `argument` shares no byte with the argument `other`.
+    Disjoint,
+    // These compare the steps `lhs` and `rhs`.
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+  };
+  Kind kind = Kind::Aligned;
+  unsigned argument = 0;
+  unsigned dimension = 0;
+  unsigned other = 0;
+  int64_t value = 0;
+  unsigned lhs = 0;
+  unsigned rhs = 0;
+  /// Who needs it, such as "the TMA load at gemm.mlir:12:7".
+  std::string reason;
+};
+
+/// How to encode a tiled tensor map over the whole of an array argument.
+/// Elements outside the array read as zero.
+struct TensorMapRecipe {
+  /// The argument's dimensions, innermost first.
+  std::vector<unsigned> order;
+  /// The extents of the box, innermost first.
+  std::vector<unsigned> box;
+  /// 0, 32, 64 or 128.
+  unsigned swizzleBytes = 0;
+};
+
+/// A parameter of the PTX entry.
+struct Parameter {
+  enum class Kind {
+    Scalar,    ///< The bits of the scalar `argument`.
+    Pointer,   ///< The address of the first element of `argument`.
+    Integer,   ///< The value of `step`, in 64 bits.
+    TensorMap, ///< `tensorMap` over `argument`, by value.
+    Workspace, ///< The address of the workspace.
+  };
+  Kind kind = Kind::Scalar;
+  unsigned argument = 0;
+  unsigned step = 0;
+  TensorMapRecipe tensorMap;
+};
+
+/// One compilation of a kernel, guarded by its assumptions.
+struct Variant {
+  /// The position of its code in `Bundle::modules`.
+  unsigned module = 0;
+  std::string symbol;
+  std::vector<Step> steps;
+  std::vector<Assumption> assumptions;
+  std::vector<Parameter> parameters;
+  /// The steps that give the grid. Without them the caller gives it.
+  std::optional<std::array<unsigned, 3>> grid;
+  std::array<unsigned, 3> block = {1, 1, 1};
+  std::array<unsigned, 3> cluster = {1, 1, 1};
+  /// Dynamic shared memory per block.
+  unsigned sharedBytes = 0;
+  /// Registers per thread, as ptxas reports them.
+  unsigned registers = 0;
+  /// The step that gives the size of the workspace, if there is one.
+  std::optional<unsigned> workspaceBytes;
+  bool zeroWorkspace = false;
+};
+
+struct KernelManifest {
+  std::string name;
+  std::vector<Argument> arguments;
+  /// The first variant that fits the device and the arguments is launched.
+  std::vector<Variant> variants;
+};
+
+struct CodeModule {
+  /// Such as "sm_90a".
+  std::string target;
+  /// The compute capability that runs it: 10 * major + minor.
+  unsigned computeCapability = 0;
+  std::string ptx;
+  std::string cubin;
+  /// Such as "13.3.73".
+  std::string ptxasVersion;
+};
+
+struct Bundle {
+  std::vector<CodeModule> modules;
+  std::vector<KernelManifest> kernels;
+};
+
+/// Converts a manifest to JSON text and back.
+std::string printManifest(const KernelManifest &manifest);
+llvm::Expected<KernelManifest> parseManifest(llvm::StringRef json);
+
+/// Converts a bundle to the contents of its file and back. A parsed bundle is
+/// consistent: every position in it is in range.
+std::string printBundle(const Bundle &bundle);
+llvm::Expected<Bundle> parseBundle(llvm::StringRef contents);
+
+} // namespace tilering
+
+#endif // TILERING_RUNTIME_BUNDLE_H

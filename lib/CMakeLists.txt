@@ -1,0 +1,2 @@
+add_subdirectory(Runtime)
+add_subdirectory(Sim)

@@ -1,0 +1,2 @@
+add_subdirectory(tile-run)
+add_subdirectory(tile-sim)
