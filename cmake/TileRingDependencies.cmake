@@ -1,19 +1,36 @@
 # Finds MLIR and the parts of CUDA that the project needs. Installs nothing.
 
-find_package(MLIR REQUIRED CONFIG)
+# Asking for a version here would replace the reason below with CMake's message.
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
-  message(FATAL_ERROR "TileRing needs LLVM 22, but found ${LLVM_VERSION}")
+  message(FATAL_ERROR
+    "TileRing needs LLVM and MLIR 22, but ${MLIR_DIR} holds "
+    "${LLVM_PACKAGE_VERSION}. Older releases turn the CTA-local copy intrinsic "
+    "into a call to an external function, without a diagnostic, and MLIR's API "
+    "changes with every release. Set MLIR_DIR to the lib/cmake/mlir folder of "
+    "MLIR 22, or run `make` to install it.")
 endif()
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 
-file(GLOB wheel_roots
+# The pinned wheels win over any toolkit: a search that has succeeded is not
+# repeated.
+file(GLOB wheel_root
   ${PROJECT_SOURCE_DIR}/.venv/lib/python*/site-packages/nvidia/cu13)
-find_path(TILERING_CUDA_INCLUDE_DIR cuda.h REQUIRED
-  HINTS ${wheel_roots} PATHS /usr/local/cuda PATH_SUFFIXES include)
-find_program(TILERING_PTXAS ptxas
-  HINTS ${wheel_roots} PATHS /usr/local/cuda PATH_SUFFIXES bin)
-find_program(TILERING_NVDISASM nvdisasm
-  HINTS ${wheel_roots} PATHS /usr/local/cuda PATH_SUFFIXES bin)
+set(in_wheels PATHS ${wheel_root} NO_DEFAULT_PATH)
+set(in_toolkit HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH PATHS /usr/local/cuda)
+foreach(where IN ITEMS in_wheels in_toolkit)
+  find_path(TILERING_CUDA_INCLUDE_DIR cuda.h ${${where}} PATH_SUFFIXES include
+    DOC "The folder that holds cuda.h")
+  find_program(TILERING_PTXAS ptxas ${${where}} PATH_SUFFIXES bin
+    DOC "The PTX assembler")
+  find_program(TILERING_NVDISASM nvdisasm ${${where}} PATH_SUFFIXES bin
+    DOC "The disassembler that the tests use")
+endforeach()
+if(NOT TILERING_CUDA_INCLUDE_DIR)
+  message(FATAL_ERROR
+    "TileRing needs cuda.h. Set TILERING_CUDA_INCLUDE_DIR to its folder, or "
+    "run `make` to install it.")
+endif()

@@ -3,8 +3,15 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/.venv/bin/python AND NOT Python3_EXECUTABLE)
 endif()
 find_package(Python3 COMPONENTS Interpreter)
 find_package(GTest CONFIG QUIET)
+# conda-forge keeps LLVM's test utilities apart from its tools.
+find_path(TILERING_LLVM_UTILITIES_DIR FileCheck NO_DEFAULT_PATH
+  PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm
+  DOC "The folder that holds FileCheck, count, not and split-file")
 
 set(missing "")
+if(NOT TILERING_LLVM_UTILITIES_DIR)
+  list(APPEND missing "FileCheck")
+endif()
 if(NOT TARGET GTest::gmock_main)
   list(APPEND missing "GoogleTest with GoogleMock")
 endif()

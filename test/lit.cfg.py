@@ -33,6 +33,7 @@ config.environment["PATH"] = os.pathsep.join(
         str(build_root / "bin"),
         str(Path(config.ptxas).parent),
         str(Path(config.nvdisasm).parent),
+        config.llvm_utilities_dir,
         config.llvm_tools_dir,
         config.environment["PATH"],
     ]

@@ -1,0 +1,53 @@
+# A thin wrapper around set-up, CMake and the checks. See docs/building.md.
+
+export PATH := $(CURDIR)/.toolchain/bin:$(PATH)
+
+PYTHON := .venv/bin/python
+LIST_FILES := git ls-files -z --cached --others --exclude-standard
+WITH_C_FILES := $(LIST_FILES) '*.c' '*.cpp' '*.cu' '*.h' | xargs -0
+WITH_SHELL_FILES := $(LIST_FILES) '*.sh' .ci/run | xargs -0
+
+.PHONY: all setup demo test lint format gpu-kit docs clean
+.NOTPARALLEL:
+
+all: build/build.ninja
+	@cmake --build build
+
+setup:
+	@bash utils/setup/setup.sh
+
+build/build.ninja: | setup
+	CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld cmake -S . -B build -G Ninja \
+	  -DCMAKE_PREFIX_PATH="$$(realpath .toolchain)" \
+	  -DCMAKE_C_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
+	  -DCMAKE_CXX_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
+	  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_ARGS)
+
+demo: all
+	@PATH="$$PWD/build/bin:$$PATH" $(PYTHON) examples/demo.py
+
+test: all
+	@$(PYTHON) utils/run_tests.py build/test
+
+# clang-tidy reads the generated and precompiled headers.
+lint: all
+	$(WITH_C_FILES) clang-format --dry-run --Werror
+	$(WITH_SHELL_FILES) .venv/bin/shellcheck
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m mypy
+	$(PYTHON) utils/run_clang_tidy.py build
+
+format: setup
+	$(WITH_C_FILES) clang-format -i
+	$(PYTHON) -m ruff check --select I --fix
+	$(PYTHON) -m ruff format
+
+gpu-kit: all
+	PYTHONPATH=test $(PYTHON) -m harness.kit --bin build/bin --output build/gpu-kit
+
+docs: build/build.ninja
+	@cmake --build build --target tilering-update-docs
+
+clean:
+	rm -rf build
