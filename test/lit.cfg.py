@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import site
 from pathlib import Path
 
@@ -39,9 +40,18 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 
+for program in ["ccache", "clang++", "clang-tidy"]:
+    if shutil.which(program, path=config.environment["PATH"]):
+        config.available_features.add(program)
+if (source_root / ".venv").exists():
+    config.available_features.add("venv")
+if str(build_root).isascii():
+    config.available_features.add("ascii-path")
+
 for name, words in {
     "%build_root": [build_root],
     "%cmake": [config.cmake],
+    "%configure": [config.cmake, *config.cmake_options],
     "%examples": [source_root / "examples"],
     "%nvdisasm": [config.nvdisasm],
     "%ptxas": [config.ptxas],

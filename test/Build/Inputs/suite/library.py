@@ -1,0 +1,1 @@
+"""Not a test: it would fail for want of a command."""
