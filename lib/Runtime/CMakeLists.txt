@@ -1,0 +1,15 @@
+tilering_add_library(TileRingRuntime
+  Bundle.cpp
+  BundleParser.cpp
+  BundlePrinter.cpp
+  BundleVerifier.cpp
+  CAPI.cpp
+  Device.cpp
+  DriverLoader.cpp
+  Error.cpp
+  KernelLaunch.cpp
+  KernelLoad.cpp
+  LaunchChecks.cpp
+  Overlap.cpp
+  Steps.cpp
+  TensorMap.cpp)

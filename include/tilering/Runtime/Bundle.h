@@ -8,6 +8,7 @@
 #ifndef TILERING_RUNTIME_BUNDLE_H
 #define TILERING_RUNTIME_BUNDLE_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
@@ -20,6 +21,13 @@
 namespace tilering {
 
 enum class ElementType { I8, I16, I32, I64, F16, BF16, F32, F64 };
+
+/// Converts a type to its MLIR spelling, such as "bf16", and back.
+llvm::StringRef stringifyElementType(ElementType type);
+std::optional<ElementType> symbolizeElementType(llvm::StringRef name);
+
+unsigned getByteWidth(ElementType type);
+bool isFloat(ElementType type);
 
 /// An argument of a kernel, as its caller sees it.
 struct Argument {
@@ -152,6 +160,7 @@ struct CodeModule {
   /// The compute capability that runs it: 10 * major + minor.
   unsigned computeCapability = 0;
   std::string ptx;
+  /// Empty if the driver is to compile the PTX.
   std::string cubin;
   /// Such as "13.3.73".
   std::string ptxasVersion;
@@ -161,6 +170,24 @@ struct Bundle {
   std::vector<CodeModule> modules;
   std::vector<KernelManifest> kernels;
 };
+
+/// The largest bundle file that `parseBundle` reads.
+inline constexpr uint64_t maxBundleBytes = uint64_t{1} << 30;
+/// The most dimensions that an array argument may have.
+inline constexpr unsigned maxArgumentRank = 16;
+
+/// Names the argument at `position` in a message: "argument 0 ('A')".
+std::string describeArgument(llvm::ArrayRef<Argument> arguments,
+                             size_t position);
+
+/// Returns the kernel called `name`, or the only kernel if `name` is empty.
+llvm::Expected<const KernelManifest &> findKernel(const Bundle &bundle,
+                                                  llvm::StringRef name);
+
+/// Checks everything that does not depend on a device or on the arguments of a
+/// launch. An error gives the path to the offending field.
+llvm::Error verifyManifest(const KernelManifest &manifest);
+llvm::Error verifyBundle(const Bundle &bundle);
 
 /// Converts a manifest to JSON text and back.
 std::string printManifest(const KernelManifest &manifest);

@@ -1,0 +1,107 @@
+//===- Runtime.h - Launches compiled kernels from C ---------------*- C -*-===//
+//
+// Memory and streams are the caller's, and belong to the primary context of the
+// device: the one that the CUDA runtime uses. No function keeps a pointer that
+// it is given unless it says so.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_C_RUNTIME_H
+#define TILERING_C_RUNTIME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// NOLINTBEGIN(modernize-use-using): this is C.
+
+/// Why a call failed. A function that can fail returns null on success, and
+/// otherwise an error that the caller owns.
+typedef struct TileRingError TileRingError;
+
+/// A kernel on a device. Several threads may launch it at once.
+typedef struct TileRingKernel TileRingKernel;
+
+/// The same type as `CUstream` and `cudaStream_t`.
+typedef struct CUstream_st *TileRingStream;
+
+/// Receives what a user should know but that fails no call, such as a fallback
+/// from the cubin to the PTX. `message` lasts until the handler returns.
+typedef void (*TileRingNoticeHandler)(const char *message, void *userData);
+
+/// The types of scalars and of elements.
+enum {
+  TileRingTypeI8 = 1,
+  TileRingTypeI16 = 2,
+  TileRingTypeI32 = 3,
+  TileRingTypeI64 = 4,
+  TileRingTypeF16 = 5,
+  TileRingTypeBF16 = 6,
+  TileRingTypeF32 = 7,
+  TileRingTypeF64 = 8,
+};
+
+/// The rank that marks a scalar. An array of rank 0 has one element.
+enum { TileRingRankScalar = -1 };
+
+typedef struct TileRingArgument {
+  /// One of the `TileRingType` constants.
+  int32_t type;
+  /// The rank of an array, or `TileRingRankScalar`.
+  int32_t rank;
+  /// The first element of an array on the device, or a scalar on the host.
+  const void *data;
+  /// `rank` entries each, outermost first, in elements.
+  const int64_t *sizes;
+  const int64_t *strides;
+} TileRingArgument;
+
+// NOLINTEND(modernize-use-using)
+
+/// Returns a message that lasts as long as `error`.
+const char *tileRingErrorGetMessage(const TileRingError *error);
+
+/// Does nothing if `error` is null.
+void tileRingErrorDestroy(TileRingError *error);
+
+/// Loads the kernel `name` from the contents of a bundle file onto the device
+/// with the ordinal `device`. A null `name` means the bundle's only kernel.
+/// `onNotice` may be null; otherwise it and `userData` must last as long as the
+/// kernel. `*kernel` becomes a kernel that the caller owns, or null on failure.
+TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
+                                  const char *name, int device,
+                                  TileRingNoticeHandler onNotice,
+                                  void *userData, TileRingKernel **kernel);
+
+/// No launch of `kernel` may still be running, or be in a graph that will run
+/// again. Does nothing if `kernel` is null.
+void tileRingKernelDestroy(TileRingKernel *kernel);
+
+/// Sets `*bytes` to the size of the workspace that a launch with `arguments`
+/// needs, which may be 0.
+TileRingError *
+tileRingKernelGetWorkspaceBytes(const TileRingKernel *kernel,
+                                const TileRingArgument *arguments,
+                                size_t argumentCount, size_t *bytes);
+
+/// Checks `arguments` and enqueues the kernel on `stream`. It neither allocates
+/// device memory nor waits, so a stream may capture it, and a fault in the
+/// kernel is reported to whoever waits for `stream`.
+///
+/// `grid` holds the blocks along x, y and z, and is null exactly if the kernel
+/// computes its own. `workspace` is device memory, aligned to 256 bytes, that
+/// this launch has to itself until it ends; it may be null if none is needed.
+TileRingError *tileRingKernelLaunch(const TileRingKernel *kernel,
+                                    const TileRingArgument *arguments,
+                                    size_t argumentCount, const int64_t *grid,
+                                    void *workspace, size_t workspaceBytes,
+                                    TileRingStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // TILERING_C_RUNTIME_H

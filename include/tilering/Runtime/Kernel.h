@@ -1,0 +1,75 @@
+//===- Kernel.h - A kernel that is ready to launch --------------*- C++ -*-===//
+
+#ifndef TILERING_RUNTIME_KERNEL_H
+#define TILERING_RUNTIME_KERNEL_H
+
+#include "tilering/Runtime/ArgumentValue.h"
+#include "tilering/Runtime/Bundle.h"
+#include "tilering/Runtime/Device.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace tilering {
+
+struct LaunchOptions {
+  /// Given exactly if the kernel does not compute its grid.
+  std::optional<std::array<int64_t, 3>> grid;
+  CUstream stream = nullptr;
+  /// Device memory that this launch has to itself, aligned to
+  /// `workspaceAlignment`.
+  CUdeviceptr workspace = 0;
+  uint64_t workspaceBytes = 0;
+};
+
+inline constexpr unsigned workspaceAlignment = 256;
+
+/// The variants of one kernel that fit a device, loaded onto it. It does not
+/// change once loaded, so several threads may launch it at once.
+class Kernel {
+public:
+  /// Loads the kernel `name`, or the only one if `name` is empty. The result
+  /// does not refer to `bundle`.
+  static llvm::Expected<std::unique_ptr<Kernel>>
+  load(const Device &device, const Bundle &bundle, llvm::StringRef name);
+
+  Kernel(const Kernel &) = delete;
+  Kernel &operator=(const Kernel &) = delete;
+  ~Kernel();
+
+  /// Returns the bytes of workspace that a launch with `values` needs.
+  llvm::Expected<uint64_t>
+  getWorkspaceBytes(llvm::ArrayRef<ArgumentValue> values) const;
+
+  /// Checks `values` and enqueues the first variant that fits them. It neither
+  /// allocates device memory nor waits, so a stream may capture it.
+  llvm::Error launch(llvm::ArrayRef<ArgumentValue> values,
+                     const LaunchOptions &options) const;
+
+private:
+  struct LoadedVariant {
+    Variant variant;
+    CUfunction function = nullptr;
+    /// Zeroed memory for each tensor map to cover when its array is empty.
+    DeviceBuffer placeholders;
+  };
+  struct Match;
+
+  Kernel(const Device &device, std::vector<Argument> arguments)
+      : device(device), arguments(std::move(arguments)) {}
+
+  llvm::Error loadVariant(const Variant &variant, const CodeModule &code);
+  llvm::Expected<Match> match(llvm::ArrayRef<ArgumentValue> values) const;
+  llvm::Error enqueue(const Match &match, llvm::ArrayRef<ArgumentValue> values,
+                      const std::array<int64_t, 3> &grid,
+                      const LaunchOptions &options) const;
+
+  const Device &device;
+  std::vector<Argument> arguments;
+  std::vector<LoadedVariant> variants;
+  /// By position in the bundle.
+  llvm::MapVector<size_t, CUmodule> modules;
+};
+
+} // namespace tilering
+
+#endif // TILERING_RUNTIME_KERNEL_H

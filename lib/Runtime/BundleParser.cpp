@@ -1,0 +1,208 @@
+//===- BundleParser.cpp - JSON to bundles and manifests -------------------===//
+
+#include "BundleSchema.h"
+#include "tilering/Runtime/Error.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/JSON.h"
+
+#include <limits>
+
+using namespace llvm;
+using namespace tilering;
+
+static constexpr int maxNesting = 32;
+
+namespace {
+/// Reads one JSON value. Unlike `json::ObjectMapper` it refuses unknown fields,
+/// which might hold something that a launch must honour, and quotes the
+/// offending value.
+class Parser {
+public:
+  /// The first failure of this parser or its children is left in `failure`.
+  Parser(const json::Value &source, std::string path, std::string &failure)
+      : source(source), path(std::move(path)), failure(failure) {}
+
+  void header() {
+    if (source.getAsObject()->getString("format") != schema::formatName)
+      return fail(formatv("not a bundle: 'format' must be \"{0}\"",
+                          schema::formatName));
+    knownKeys.push_back("format");
+    unsigned version = 0;
+    field("version", version);
+    if (version > schema::formatVersion)
+      fail(formatv("the bundle has format version {0}, but this runtime reads "
+                   "only up to version {1}; upgrade TileRing",
+                   version, schema::formatVersion));
+    else if (version == 0)
+      fail("there is no format version 0");
+  }
+
+  template <typename T>
+  void field(StringRef key, T &result) {
+    if (!failure.empty())
+      return;
+    knownKeys.push_back(key);
+    const json::Value *value = source.getAsObject()->get(key);
+    if (!value)
+      return fail("missing field '" + key + "'");
+    Parser(*value, path.empty() ? key.str() : path + "." + key.str(), failure)
+        .parse(result);
+  }
+
+  void binary(StringRef key, StringRef checksumKey, std::string &result) {
+    std::string encoded, checksum;
+    field(key, encoded);
+    field(checksumKey, checksum);
+    std::vector<char> bytes;
+    if (Error error = decodeBase64(encoded, bytes))
+      return fail("'" + key + "' is damaged: " + toString(std::move(error)));
+    result.assign(bytes.begin(), bytes.end());
+    if (schema::getChecksum(result) != checksum)
+      fail("'" + key + "' is damaged: it does not match '" + checksumKey + "'");
+  }
+
+  template <typename T>
+    requires std::is_class_v<T>
+  void parse(T &result) {
+    const json::Object *object = source.getAsObject();
+    if (!object)
+      return expected("an object");
+    schema::mapFields(*this, result);
+    for (const auto *entry : json::sortedElements(*object))
+      if (StringRef key = entry->first; !is_contained(knownKeys, key))
+        return fail("unknown field '" + key + "'");
+  }
+
+  template <typename T>
+    requires std::is_enum_v<T>
+  void parse(T &result) {
+    for (const auto &[kind, spelling] : schema::getSpellings(result))
+      if (source.getAsString() == spelling) {
+        result = kind;
+        return;
+      }
+    expected("a known kind");
+  }
+
+  template <typename T>
+  void parse(std::optional<T> &result) {
+    if (!source.getAsNull())
+      parse(result.emplace());
+  }
+
+  template <typename T>
+  void parse(std::vector<T> &result) {
+    const json::Array *array = source.getAsArray();
+    if (!array)
+      return expected("an array");
+    for (size_t i = 0; i < array->size() && failure.empty(); ++i)
+      Parser((*array)[i], formatv("{0}[{1}]", path, i), failure)
+          .parse(result.emplace_back());
+  }
+
+  void parse(std::array<unsigned, 3> &result) {
+    std::vector<unsigned> elements;
+    parse(elements);
+    if (elements.size() != result.size())
+      return fail(
+          formatv("expected 3 elements, but found {0}", elements.size()));
+    copy(elements, result.begin());
+  }
+
+  void parse(unsigned &result) {
+    std::optional<int64_t> value = source.getAsInteger();
+    if (!value || !std::in_range<unsigned>(*value))
+      return expected("an unsigned 32-bit integer");
+    result = static_cast<unsigned>(*value);
+  }
+
+  void parse(int64_t &result) {
+    take(source.getAsInteger(), result, "a 64-bit integer");
+  }
+  void parse(bool &result) { take(source.getAsBoolean(), result, "a boolean"); }
+  void parse(std::string &result) {
+    take(source.getAsString(), result, "a string");
+  }
+  void parse(ElementType &result) {
+    take(symbolizeElementType(source.getAsString().value_or("")), result,
+         "an element type");
+  }
+
+private:
+  template <typename From, typename To>
+  void take(const std::optional<From> &value, To &result, StringRef what) {
+    if (!value)
+      return expected(what);
+    result = *value;
+  }
+
+  void expected(StringRef what) {
+    constexpr size_t maxQuoted = 40;
+    std::string found = formatv("{0}", source);
+    if (found.size() > maxQuoted)
+      found.replace(maxQuoted, std::string::npos, "...");
+    fail("expected " + what + ", but found " + found);
+  }
+
+  void fail(const Twine &message) {
+    if (failure.empty())
+      failure = path.empty() ? message.str() : path + ": " + message.str();
+  }
+
+  const json::Value &source;
+  std::string path;
+  std::string &failure;
+  SmallVector<StringRef, 12> knownKeys;
+};
+} // namespace
+
+/// LLVM's JSON parser recurses without a bound, so the depth is checked first.
+static Error checkNesting(StringRef text) {
+  int depth = 0;
+  bool inString = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    char c = text[i];
+    if (c == '"')
+      inString = !inString;
+    else if (inString)
+      i += c == '\\' ? 1 : 0;
+    else if (c == ']' || c == '}')
+      --depth;
+    else if ((c == '[' || c == '{') && ++depth > maxNesting)
+      return makeError("byte {0}: nesting is limited to {1} levels", i,
+                       maxNesting);
+  }
+  return Error::success();
+}
+
+template <typename T>
+static Expected<T> parseDocument(StringRef text, Error (*verify)(const T &)) {
+  if (text.size() > maxBundleBytes)
+    return makeError("a bundle is limited to {0} bytes, but this one has {1}",
+                     maxBundleBytes, text.size());
+  if (Error error = checkNesting(text))
+    return error;
+  Expected<json::Value> document = json::parse(text);
+  if (!document)
+    return makeError("truncated or malformed JSON at {0}",
+                     toString(document.takeError()));
+
+  T result;
+  std::string failure;
+  Parser(*document, "", failure).parse(result);
+  if (!failure.empty())
+    return createStringError(failure);
+  if (Error error = verify(result))
+    return error;
+  return result;
+}
+
+Expected<KernelManifest> tilering::parseManifest(StringRef json) {
+  return parseDocument(json, verifyManifest);
+}
+
+Expected<Bundle> tilering::parseBundle(StringRef contents) {
+  return parseDocument(contents, verifyBundle);
+}

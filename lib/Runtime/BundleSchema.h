@@ -1,0 +1,189 @@
+//===- BundleSchema.h - The names and fields of a bundle file ---*- C++ -*-===//
+//
+// One description of the format drives both the printer and the parser. Files
+// of every released version stay readable, so no spelling here may change.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_LIB_RUNTIME_BUNDLESCHEMA_H
+#define TILERING_LIB_RUNTIME_BUNDLESCHEMA_H
+
+#include "tilering/Runtime/Bundle.h"
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+namespace tilering::schema {
+
+inline constexpr llvm::StringLiteral formatName = "tilering-bundle";
+inline constexpr int64_t formatVersion = 1;
+
+template <typename Kind>
+using Spelling = std::pair<Kind, llvm::StringLiteral>;
+
+inline llvm::ArrayRef<Spelling<Step::Kind>> getSpellings(Step::Kind) {
+  using enum Step::Kind;
+  static constexpr Spelling<Step::Kind> spellings[] = {
+      {Constant, "constant"}, {Scalar, "scalar"},    {Size, "size"},
+      {Stride, "stride"},     {SmCount, "sm_count"}, {Add, "add"},
+      {Sub, "sub"},           {Mul, "mul"},          {Div, "div"},
+      {Rem, "rem"},           {CeilDiv, "ceil_div"}, {Min, "min"},
+      {Max, "max"},
+  };
+  return spellings;
+}
+
+inline llvm::ArrayRef<Spelling<Assumption::Kind>>
+getSpellings(Assumption::Kind) {
+  using enum Assumption::Kind;
+  static constexpr Spelling<Assumption::Kind> spellings[] = {
+      {Aligned, "aligned"},           {SizeMultiple, "size_multiple"},
+      {SizeAtMost, "size_at_most"},   {StrideMultiple, "stride_multiple"},
+      {Disjoint, "disjoint"},         {Equal, "equal"},
+      {NotEqual, "not_equal"},        {Less, "less"},
+      {LessOrEqual, "less_or_equal"},
+  };
+  return spellings;
+}
+
+inline llvm::ArrayRef<Spelling<Parameter::Kind>> getSpellings(Parameter::Kind) {
+  using enum Parameter::Kind;
+  static constexpr Spelling<Parameter::Kind> spellings[] = {
+      {Scalar, "scalar"},        {Pointer, "pointer"},     {Integer, "integer"},
+      {TensorMap, "tensor_map"}, {Workspace, "workspace"},
+  };
+  return spellings;
+}
+
+template <typename Kind>
+llvm::StringRef getSpelling(Kind kind) {
+  for (const auto &[candidate, spelling] : getSpellings(kind))
+    if (candidate == kind)
+      return spelling;
+  llvm_unreachable("every kind has a spelling");
+}
+
+/// `T`, which is const when it is printed and mutable when it is parsed.
+template <typename Qualified, typename T>
+concept MaybeConst = std::same_as<std::remove_const_t<Qualified>, T>;
+
+// Each `mapFields` presents the fields of one JSON object to `io`, in order.
+
+void mapFields(auto &io, MaybeConst<Argument> auto &argument) {
+  io.field("name", argument.name);
+  io.field("type", argument.type);
+  io.field("array", argument.isArray);
+  if (!argument.isArray)
+    return;
+  io.field("written", argument.isWritten);
+  io.field("sizes", argument.sizes);
+  io.field("strides", argument.strides);
+}
+
+void mapFields(auto &io, MaybeConst<Step> auto &step) {
+  using enum Step::Kind;
+  io.field("kind", step.kind);
+  switch (step.kind) {
+  case Constant:
+    return io.field("value", step.value);
+  case Scalar:
+    return io.field("argument", step.argument);
+  case Size:
+  case Stride:
+    io.field("argument", step.argument);
+    return io.field("dimension", step.dimension);
+  case SmCount:
+    return;
+  default:
+    io.field("lhs", step.lhs);
+    return io.field("rhs", step.rhs);
+  }
+}
+
+void mapFields(auto &io, MaybeConst<Assumption> auto &assumption) {
+  using enum Assumption::Kind;
+  io.field("kind", assumption.kind);
+  switch (assumption.kind) {
+  case Aligned:
+    io.field("argument", assumption.argument);
+    io.field("value", assumption.value);
+    break;
+  case SizeMultiple:
+  case SizeAtMost:
+  case StrideMultiple:
+    io.field("argument", assumption.argument);
+    io.field("dimension", assumption.dimension);
+    io.field("value", assumption.value);
+    break;
+  case Disjoint:
+    io.field("argument", assumption.argument);
+    io.field("other", assumption.other);
+    break;
+  default:
+    io.field("lhs", assumption.lhs);
+    io.field("rhs", assumption.rhs);
+  }
+  io.field("reason", assumption.reason);
+}
+
+void mapFields(auto &io, MaybeConst<Parameter> auto &parameter) {
+  using enum Parameter::Kind;
+  io.field("kind", parameter.kind);
+  switch (parameter.kind) {
+  case Scalar:
+  case Pointer:
+    return io.field("argument", parameter.argument);
+  case Integer:
+    return io.field("step", parameter.step);
+  case TensorMap:
+    io.field("argument", parameter.argument);
+    io.field("order", parameter.tensorMap.order);
+    io.field("box", parameter.tensorMap.box);
+    return io.field("swizzle_bytes", parameter.tensorMap.swizzleBytes);
+  case Workspace:
+    return;
+  }
+}
+
+void mapFields(auto &io, MaybeConst<Variant> auto &variant) {
+  io.field("module", variant.module);
+  io.field("symbol", variant.symbol);
+  io.field("steps", variant.steps);
+  io.field("assumptions", variant.assumptions);
+  io.field("parameters", variant.parameters);
+  io.field("grid_steps", variant.grid);
+  io.field("block", variant.block);
+  io.field("cluster", variant.cluster);
+  io.field("shared_bytes", variant.sharedBytes);
+  io.field("registers", variant.registers);
+  io.field("workspace_step", variant.workspaceBytes);
+  io.field("zero_workspace", variant.zeroWorkspace);
+}
+
+void mapFields(auto &io, MaybeConst<KernelManifest> auto &kernel) {
+  io.field("name", kernel.name);
+  io.field("arguments", kernel.arguments);
+  io.field("variants", kernel.variants);
+}
+
+void mapFields(auto &io, MaybeConst<CodeModule> auto &module) {
+  io.field("target", module.target);
+  io.field("compute_capability", module.computeCapability);
+  io.field("ptxas_version", module.ptxasVersion);
+  io.field("ptx", module.ptx);
+  io.binary("cubin", "cubin_sha256", module.cubin);
+}
+
+void mapFields(auto &io, MaybeConst<Bundle> auto &bundle) {
+  io.header();
+  io.field("kernels", bundle.kernels);
+  io.field("modules", bundle.modules);
+}
+
+/// Returns the SHA-256 of `bytes` in lowercase hexadecimal.
+std::string getChecksum(llvm::StringRef bytes);
+
+} // namespace tilering::schema
+
+#endif // TILERING_LIB_RUNTIME_BUNDLESCHEMA_H

@@ -1,0 +1,153 @@
+//===- CAPI.cpp - The C interface of the runtime --------------------------===//
+
+#include "tilering-c/Runtime.h"
+#include "tilering/Runtime/DriverLoader.h"
+#include "tilering/Runtime/Error.h"
+#include "tilering/Runtime/Kernel.h"
+
+#include <cstring>
+
+using namespace llvm;
+using namespace tilering;
+
+struct TileRingError {
+  std::string message;
+};
+
+struct TileRingKernel {
+  std::unique_ptr<Device> device;
+  std::unique_ptr<Kernel> kernel;
+};
+
+using ArgumentValues = SmallVector<ArgumentValue, 8>;
+
+static TileRingError *wrapError(Error error) {
+  return error ? new TileRingError{toString(std::move(error))} : nullptr;
+}
+
+static std::optional<ElementType> unwrapType(int32_t type) {
+  switch (type) {
+  case TileRingTypeI8:
+    return ElementType::I8;
+  case TileRingTypeI16:
+    return ElementType::I16;
+  case TileRingTypeI32:
+    return ElementType::I32;
+  case TileRingTypeI64:
+    return ElementType::I64;
+  case TileRingTypeF16:
+    return ElementType::F16;
+  case TileRingTypeBF16:
+    return ElementType::BF16;
+  case TileRingTypeF32:
+    return ElementType::F32;
+  case TileRingTypeF64:
+    return ElementType::F64;
+  default:
+    return std::nullopt;
+  }
+}
+
+static Expected<ArgumentValue>
+unwrapArgument(const TileRingArgument &argument) {
+  std::optional<ElementType> type = unwrapType(argument.type);
+  if (!type)
+    return makeError("there is no type {0}", argument.type);
+  if (argument.rank == TileRingRankScalar) {
+    if (!argument.data)
+      return makeError("the data of a scalar must not be null");
+    uint64_t bits = 0;
+    std::memcpy(&bits, argument.data, getByteWidth(*type));
+    return ArgumentValue::getScalar(*type, bits);
+  }
+
+  auto rank = static_cast<unsigned>(argument.rank);
+  if (rank > maxArgumentRank)
+    return makeError("the rank must be from 0 to {0}, but is {1}",
+                     maxArgumentRank, argument.rank);
+  if (rank != 0 && (!argument.sizes || !argument.strides))
+    return makeError("the sizes and strides must not be null");
+  return ArgumentValue::getArray(
+      *type, reinterpret_cast<uintptr_t>(argument.data), {argument.sizes, rank},
+      {argument.strides, rank});
+}
+
+static Expected<ArgumentValues>
+unwrapArguments(const TileRingArgument *arguments, size_t count) {
+  ArgumentValues values;
+  for (auto [position, argument] : enumerate(ArrayRef(arguments, count)))
+    if (Error error = unwrapArgument(argument).moveInto(values.emplace_back()))
+      return locate("argument " + Twine(position), std::move(error));
+  return values;
+}
+
+static Expected<std::unique_ptr<Device>> openDevice(int ordinal,
+                                                    NoticeHandler onNotice) {
+  Expected<DriverTable> driver = loadDriver();
+  if (!driver)
+    return driver.takeError();
+  auto devices = listDevices(*driver);
+  if (!devices)
+    return devices.takeError();
+  if (static_cast<size_t>(ordinal) >= devices->size())
+    return makeError("there is no device {0}; the driver reports {1}", ordinal,
+                     devices->size());
+  return Device::open(*driver, (*devices)[ordinal], std::move(onNotice));
+}
+
+const char *tileRingErrorGetMessage(const TileRingError *error) {
+  return error->message.c_str();
+}
+
+void tileRingErrorDestroy(TileRingError *error) { delete error; }
+
+TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
+                                  const char *name, int device,
+                                  TileRingNoticeHandler onNotice,
+                                  void *userData, TileRingKernel **kernel) {
+  *kernel = nullptr;
+  Expected<Bundle> parsed = parseBundle({bundle, bundleBytes});
+  if (!parsed)
+    return wrapError(parsed.takeError());
+
+  auto notify = [onNotice, userData](const std::string &message) {
+    if (onNotice)
+      onNotice(message.c_str(), userData);
+  };
+  auto loaded = std::make_unique<TileRingKernel>();
+  if (Error error = openDevice(device, notify).moveInto(loaded->device))
+    return wrapError(std::move(error));
+  if (Error error =
+          Kernel::load(*loaded->device, *parsed, name).moveInto(loaded->kernel))
+    return wrapError(std::move(error));
+  *kernel = loaded.release();
+  return nullptr;
+}
+
+void tileRingKernelDestroy(TileRingKernel *kernel) { delete kernel; }
+
+TileRingError *
+tileRingKernelGetWorkspaceBytes(const TileRingKernel *kernel,
+                                const TileRingArgument *arguments,
+                                size_t argumentCount, size_t *bytes) {
+  Expected<ArgumentValues> values = unwrapArguments(arguments, argumentCount);
+  if (!values)
+    return wrapError(values.takeError());
+  return wrapError(kernel->kernel->getWorkspaceBytes(*values).moveInto(*bytes));
+}
+
+TileRingError *tileRingKernelLaunch(const TileRingKernel *kernel,
+                                    const TileRingArgument *arguments,
+                                    size_t argumentCount, const int64_t *grid,
+                                    void *workspace, size_t workspaceBytes,
+                                    TileRingStream stream) {
+  Expected<ArgumentValues> values = unwrapArguments(arguments, argumentCount);
+  if (!values)
+    return wrapError(values.takeError());
+  LaunchOptions options = {.stream = stream,
+                           .workspace = reinterpret_cast<uintptr_t>(workspace),
+                           .workspaceBytes = workspaceBytes};
+  if (grid)
+    options.grid = {grid[0], grid[1], grid[2]};
+  return wrapError(kernel->kernel->launch(*values, options));
+}

@@ -1,0 +1,141 @@
+//===- KernelLoad.cpp - Puts the code of a kernel on a device -------------===//
+
+#include "TensorMap.h"
+#include "tilering/Runtime/Error.h"
+#include "tilering/Runtime/Kernel.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace tilering;
+
+/// Loads the cubin of `code`, or its PTX if the driver refuses the cubin.
+static Expected<CUmodule> loadModule(const Device &device,
+                                     const CodeModule &code) {
+  CUmodule module = nullptr;
+  auto loadImage = [&](const std::string &image) {
+    return TILERING_CALL_DRIVER(device.getDriver(), cuModuleLoadData, &module,
+                                image.c_str());
+  };
+
+  if (!code.cubin.empty()) {
+    Error refusal = loadImage(code.cubin);
+    if (!refusal)
+      return module;
+    if (refusal.isA<KernelFault>())
+      return refusal;
+    std::string cause = toString(std::move(refusal));
+    // The simulator runs nothing but PTX, so its refusal is no news.
+    const DeviceInfo &info = device.getInfo();
+    if (info.name != "TileRing simulator")
+      device.notify(
+          formatv("the driver, which is for CUDA {0}.{1}, refused the "
+                  "cubin from ptxas {2}, so it is given the PTX: {3}",
+                  info.driverVersion / 1000, info.driverVersion % 1000 / 10,
+                  code.ptxasVersion, cause));
+  }
+  if (Error error = loadImage(code.ptx))
+    return locate("cannot load the PTX for " + code.target, std::move(error));
+  return module;
+}
+
+static Expected<DeviceBuffer> allocatePlaceholders(const Device &device,
+                                                   const Variant &variant) {
+  size_t maps = count_if(variant.parameters, [](const Parameter &parameter) {
+    return parameter.kind == Parameter::Kind::TensorMap;
+  });
+  size_t bytes = maps * placeholderBytes;
+  Expected<DeviceBuffer> buffer = DeviceBuffer::allocate(device, bytes);
+  if (!buffer || bytes == 0)
+    return buffer;
+  if (Error error =
+          TILERING_CALL_DRIVER(device.getDriver(), cuMemsetD8Async,
+                               buffer->getAddress(), 0, bytes, nullptr))
+    return error;
+  // A launch may come on a stream that does not wait for the default one.
+  if (Error error = device.synchronize(nullptr))
+    return error;
+  return buffer;
+}
+
+Error Kernel::loadVariant(const Variant &variant, const CodeModule &code) {
+  const DriverTable &driver = device.getDriver();
+  if (!modules.contains(variant.module)) {
+    Expected<CUmodule> module = loadModule(device, code);
+    if (!module)
+      return module.takeError();
+    modules[variant.module] = *module;
+  }
+
+  LoadedVariant &loaded = variants.emplace_back(LoadedVariant{variant});
+  if (Error error =
+          TILERING_CALL_DRIVER(driver, cuModuleGetFunction, &loaded.function,
+                               modules[variant.module], variant.symbol.c_str()))
+    return locate("symbol '" + variant.symbol + "'", std::move(error));
+  // Static shared memory counts against the 48 KiB that need no opt-in, so no
+  // dynamic size is safe without one.
+  if (variant.sharedBytes != 0)
+    if (Error error = TILERING_CALL_DRIVER(
+            driver, cuFuncSetAttribute, loaded.function,
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            static_cast<int>(variant.sharedBytes)))
+      return error;
+  return allocatePlaceholders(device, variant).moveInto(loaded.placeholders);
+}
+
+/// Returns the variants of `manifest` that the device can run: at least one.
+static Expected<SmallVector<const Variant *>>
+findFittingVariants(const Bundle &bundle, const KernelManifest &manifest,
+                    const DeviceInfo &info) {
+  SmallVector<const Variant *> fitting;
+  SetVector<StringRef> otherTargets;
+  std::optional<unsigned> tooManyBytes;
+  for (const Variant &variant : manifest.variants) {
+    const CodeModule &code = bundle.modules[variant.module];
+    if (code.computeCapability != info.computeCapability)
+      otherTargets.insert(code.target);
+    else if (variant.sharedBytes > info.maxSharedBytes)
+      tooManyBytes = variant.sharedBytes;
+    else
+      fitting.push_back(&variant);
+  }
+  if (!fitting.empty())
+    return fitting;
+  if (tooManyBytes)
+    return makeError(
+        "kernel '{0}' needs {1} bytes of shared memory, but {2} has {3}",
+        manifest.name, *tooManyBytes, info.describe(), info.maxSharedBytes);
+  return makeError("kernel '{0}' is compiled for {1}, which {2} cannot run",
+                   manifest.name, join(otherTargets, " and "), info.describe());
+}
+
+Expected<std::unique_ptr<Kernel>>
+Kernel::load(const Device &device, const Bundle &bundle, StringRef name) {
+  if (Error error = verifyBundle(bundle))
+    return error;
+  Expected<const KernelManifest &> manifest = findKernel(bundle, name);
+  if (!manifest)
+    return manifest.takeError();
+  auto fitting = findFittingVariants(bundle, *manifest, device.getInfo());
+  if (!fitting)
+    return fitting.takeError();
+
+  std::unique_ptr<Kernel> kernel(new Kernel(device, manifest->arguments));
+  if (Error error = device.withContext([&]() -> Error {
+        for (const Variant *variant : *fitting)
+          if (Error error = kernel->loadVariant(
+                  *variant, bundle.modules[variant->module]))
+            return error;
+        return Error::success();
+      }))
+    return error;
+  return kernel;
+}
+
+Kernel::~Kernel() {
+  for (CUmodule module : make_second_range(modules))
+    device.reportCleanup(device.withContext([&] {
+      return TILERING_CALL_DRIVER(device.getDriver(), cuModuleUnload, module);
+    }));
+}

@@ -1,0 +1,27 @@
+//===- LaunchChecks.h - What must hold before a launch ----------*- C++ -*-===//
+
+#ifndef TILERING_LIB_RUNTIME_LAUNCHCHECKS_H
+#define TILERING_LIB_RUNTIME_LAUNCHCHECKS_H
+
+#include "tilering/Runtime/ArgumentValue.h"
+
+namespace tilering {
+
+/// Checks `values` against the signature of a kernel. Every other check, and
+/// the evaluation of steps, relies on this one.
+llvm::Error checkArguments(llvm::ArrayRef<Argument> arguments,
+                           llvm::ArrayRef<ArgumentValue> values);
+
+/// Returns the values of the steps of `variant` if it may run on `values`, or
+/// else the first reason why not.
+llvm::Expected<llvm::SmallVector<int64_t, 32>>
+matchVariant(const Variant &variant, llvm::ArrayRef<Argument> arguments,
+             llvm::ArrayRef<ArgumentValue> values, unsigned smCount);
+
+/// Checks a grid, which may be empty, against the hardware's limits.
+llvm::Error checkGrid(const std::array<int64_t, 3> &grid,
+                      const std::array<unsigned, 3> &cluster);
+
+} // namespace tilering
+
+#endif // TILERING_LIB_RUNTIME_LAUNCHCHECKS_H
