@@ -1,0 +1,21 @@
+//===- Npy.h - NumPy's .npy files -------------------------------*- C++ -*-===//
+//
+// NumPy has no bf16, so a file holds such an array as f32.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_TOOLS_TILE_RUN_NPY_H
+#define TILERING_TOOLS_TILE_RUN_NPY_H
+
+#include "HostArray.h"
+
+namespace tilering {
+
+/// Reads the contents of a file whose elements must be of `type`.
+llvm::Expected<HostArray> parseNpy(llvm::StringRef contents, ElementType type);
+
+void printNpy(const HostArray &array, llvm::raw_ostream &os);
+
+} // namespace tilering
+
+#endif // TILERING_TOOLS_TILE_RUN_NPY_H

@@ -1,0 +1,198 @@
+//===- tile-run.cpp - Runs a kernel from the command line -----------------===//
+//
+// This is the main file of `tile-launch` too.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compiler.h"
+#include "DeviceChoice.h"
+#include "Execute.h"
+#include "tilering/Runtime/Error.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace tilering;
+
+namespace {
+enum ExitStatus { Success = 0, Refused = 1, Faulted = 3 };
+} // namespace
+
+static cl::OptionCategory category("Run options");
+
+static cl::opt<std::string> inputPath(cl::Positional, cl::cat(category),
+                                      cl::desc("FILE|BUNDLE"));
+static cl::list<std::string> argumentWords(cl::Positional, cl::cat(category),
+                                           cl::desc("ARG..."));
+static cl::opt<std::string>
+    entry("entry", cl::cat(category), cl::value_desc("name"),
+          cl::desc("The kernel to run, if there are several"));
+static cl::opt<DeviceKind> deviceKind(
+    "device", cl::cat(category), cl::desc("Where to run"),
+    cl::init(DeviceKind::Auto),
+    cl::values(clEnumValN(DeviceKind::Auto, "auto",
+                          "A GPU that fits the target, else the simulator"),
+               clEnumValN(DeviceKind::Cuda, "cuda", "A GPU"),
+               clEnumValN(DeviceKind::Sim, "sim", "The simulator")));
+static cl::opt<bool> listGpus("list-gpus", cl::cat(category),
+                              cl::desc("Print the GPUs and run nothing"));
+static cl::list<unsigned> gridBlocks(
+    "grid", cl::cat(category), cl::CommaSeparated, cl::value_desc("X,Y,Z"),
+    cl::desc("The grid, for a kernel that does not compute its own"));
+static cl::opt<std::string>
+    saveDirectory("save", cl::cat(category), cl::value_desc("dir"),
+                  cl::desc("Write each array after the run, as argN.npy"));
+static cl::opt<uint64_t> seed("seed", cl::cat(category), cl::value_desc("N"),
+                              cl::desc("The seed of random arrays"));
+static cl::opt<unsigned>
+    runs("repeat", cl::cat(category), cl::init(1), cl::value_desc("N"),
+         cl::desc("Run N times from the same inputs; results must not differ"));
+static cl::opt<sim::Schedule>
+    schedule("schedule", cl::cat(category), cl::init(sim::Options().schedule),
+             cl::desc("Which warp the simulator runs when several could"),
+             cl::values(clEnumValN(sim::Schedule::LowWarpsFirst,
+                                   "low-warps-first", "The lowest"),
+                        clEnumValN(sim::Schedule::HighWarpsFirst,
+                                   "high-warps-first", "The highest")));
+static cl::opt<uint64_t>
+    stepLimit("step-limit", cl::cat(category), cl::value_desc("N"),
+              cl::init(sim::Options().stepLimit),
+              cl::desc("The most warp instructions of one simulated block"));
+
+static constexpr StringLiteral overview =
+    "runs a kernel on a GPU or in the simulator\n\n"
+    "  An ARG is a number, a .npy file, or a shape such as 512x512xf16 for\n"
+    "  random data. Outputs are arguments too.\n";
+
+static bool isNegativeNumber(StringRef word) {
+  double value = 0;
+  return word.starts_with('-') && !word.getAsDouble(value);
+}
+
+static void parseCommandLine(ArrayRef<const char *> argv) {
+  // A space before the sign keeps a negative number from being an option.
+  BumpPtrAllocator allocator;
+  StringSaver saver(allocator);
+  SmallVector<const char *> words(argv);
+  for (const char *&word : words)
+    if (isNegativeNumber(word))
+      word = saver.save(" " + Twine(word)).data();
+
+  // Of all that the linked libraries register, show ours and the compiler's.
+  SmallVector<const cl::OptionCategory *> shown = {&category};
+  append_range(shown, cl::getRegisteredOptions().at("target")->Categories);
+  cl::HideUnrelatedOptions(shown);
+  cl::ParseCommandLineOptions(words.size(), words.data(), overview);
+}
+
+static Expected<std::optional<std::array<int64_t, 3>>> getGrid() {
+  std::array<int64_t, 3> grid = {1, 1, 1};
+  if (gridBlocks.empty())
+    return std::nullopt;
+  if (gridBlocks.size() > grid.size())
+    return makeError("--grid takes at most 3 numbers, but has {0}",
+                     gridBlocks.size());
+  copy(gridBlocks, grid.begin());
+  return grid;
+}
+
+static bool isBundle(StringRef contents) {
+  // MLIR starts with a brace only if it starts with its metadata.
+  contents = contents.ltrim();
+  return contents.starts_with('{') && !contents.starts_with("{-#");
+}
+
+/// Leaves `bundle` only the kernel to run, with its variants for `--target`.
+static Error selectKernel(Bundle &bundle) {
+  Expected<const KernelManifest &> found = findKernel(bundle, entry);
+  if (!found)
+    return found.takeError();
+  KernelManifest manifest = *found;
+  SetVector<StringRef> held;
+  StringRef requested = getRequestedTarget();
+  erase_if(manifest.variants, [&](const Variant &variant) {
+    StringRef target = bundle.modules[variant.module].target;
+    held.insert(target);
+    return !requested.empty() && target != requested &&
+           target.rtrim('a') != requested;
+  });
+  if (manifest.variants.empty())
+    return makeError("kernel '{0}' is compiled for {1}, not for {2}",
+                     manifest.name, join(held, " and "), requested);
+  bundle.kernels = {std::move(manifest)};
+  return Error::success();
+}
+
+static Error run(Bundle &bundle, const Gpus &gpus) {
+  if (Error error = selectKernel(bundle))
+    return createFileError(inputPath, std::move(error));
+  const KernelManifest &manifest = bundle.kernels.front();
+  auto grid = getGrid();
+  if (!grid)
+    return grid.takeError();
+  auto inputs = parseInputs(manifest.arguments, argumentWords, seed);
+  if (!inputs)
+    return inputs.takeError();
+
+  auto device = openDevice(deviceKind, gpus, bundle, manifest,
+                           {.schedule = schedule, .stepLimit = stepLimit});
+  if (!device)
+    return device.takeError();
+  auto results = execute(**device, bundle, manifest, *inputs, *grid, runs);
+  if (!results)
+    return results.takeError();
+
+  for (const auto &[position, array] : *results)
+    if (manifest.arguments[position].isWritten)
+      outs() << describeArgument(manifest.arguments, position) << ": "
+             << array.summarize() << '\n';
+  return saveDirectory.empty() ? Error::success()
+                               : saveArrays(saveDirectory, *results);
+}
+
+static ExitStatus report(Error error) {
+  if (!error)
+    return Success;
+  ExitStatus status = error.isA<KernelFault>() ? Faulted : Refused;
+  WithColor::error() << toString(std::move(error)) << '\n';
+  return status;
+}
+
+int main(int argc, char **argv) {
+  InitLLVM initLLVM(argc, argv);
+  parseCommandLine(ArrayRef<const char *>(argv, argc));
+  if (runs == 0)
+    return report(makeError("--repeat must be at least 1"));
+  if (inputPath.empty() && !listGpus)
+    return report(makeError("no file to run; see --help"));
+
+  Expected<Gpus> gpus =
+      findGpus(listGpus ? DeviceKind::Cuda : deviceKind.getValue());
+  if (!gpus)
+    return report(gpus.takeError());
+  if (listGpus) {
+    for (const DeviceInfo &gpu : gpus->devices)
+      outs() << gpu.describe() << '\n';
+    return Success;
+  }
+
+  auto file = readFile(inputPath, maxBundleBytes);
+  if (!file)
+    return report(file.takeError());
+  if (isBundle((*file)->getBuffer())) {
+    Expected<Bundle> bundle = parseBundle((*file)->getBuffer());
+    return report(bundle ? run(*bundle, *gpus)
+                         : createFileError(inputPath, bundle.takeError()));
+  }
+
+  SmallVector<unsigned> capabilities;
+  for (const DeviceInfo &gpu : gpus->devices)
+    capabilities.push_back(gpu.computeCapability);
+  std::optional<Bundle> bundle = compileForRun(**file, capabilities);
+  return bundle ? report(run(*bundle, *gpus)) : Refused;
+}
