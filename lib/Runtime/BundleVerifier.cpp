@@ -16,6 +16,7 @@ using namespace llvm;
 using namespace tilering;
 
 static constexpr uint64_t maxBlockThreads = 1024;
+static constexpr unsigned maxBlockDepth = 64;
 static constexpr uint64_t maxClusterBlocks = 8;
 
 /// Applies `verify` to each element of the field `name`, and adds the element
@@ -88,6 +89,9 @@ public:
         return locate("workspace_step", std::move(error));
     if (Error error = verifyVolume(variant.block, maxBlockThreads))
       return locate("block", std::move(error));
+    if (variant.block[2] > maxBlockDepth)
+      return makeError("block: z must be at most {0}, but is {1}",
+                       maxBlockDepth, variant.block[2]);
     return locate("cluster", verifyVolume(variant.cluster, maxClusterBlocks));
   }
 
