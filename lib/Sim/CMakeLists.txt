@@ -1,1 +1,50 @@
-tilering_add_library(TileRingSim Driver.cpp)
+tilering_add_library(TileRingSim
+  Driver/Device.cpp
+  Driver/Table.cpp
+  Instructions/Atomic.cpp
+  Instructions/Barrier.cpp
+  Instructions/Bits.cpp
+  Instructions/Comparison.cpp
+  Instructions/Control.cpp
+  Instructions/Conversion.cpp
+  Instructions/Copy.cpp
+  Instructions/Decoder.cpp
+  Instructions/Float.cpp
+  Instructions/Integer.cpp
+  Instructions/KernelDecoder.cpp
+  Instructions/MBarrier.cpp
+  Instructions/Mma.cpp
+  Instructions/Move.cpp
+  Instructions/SymbolTable.cpp
+  Instructions/WarpWide.cpp
+  Instructions/Wgmma.cpp
+  Machine/AsyncCopy.cpp
+  Machine/Barriers.cpp
+  Machine/Block.cpp
+  Machine/MatrixTile.cpp
+  Machine/Memory.cpp
+  Machine/Numerics.cpp
+  Machine/Scheduler.cpp
+  Machine/TensorCopy.cpp
+  Machine/TensorMap.cpp
+  Machine/Warp.cpp
+  Machine/WgmmaQueue.cpp
+  PTX/Lexer.cpp
+  PTX/Parser.cpp
+  PTX/Type.cpp
+)
+target_include_directories(TileRingSim PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+# Results must not depend on whether the host has a fused multiply-add.
+target_compile_options(TileRingSim PRIVATE -ffp-contract=off)
+
+# A stand-in for libcuda. It hides its own copy of LLVM Support, so that it can
+# share a process with another.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Driver/Exports.map)
+add_library(TileRingSimDriver SHARED Driver/SharedLibrary.cpp)
+tilering_configure_target(TileRingSimDriver)
+target_link_libraries(TileRingSimDriver PRIVATE TileRingSim)
+target_link_options(TileRingSimDriver PRIVATE
+  "LINKER:--version-script=${exports}" LINKER:--no-undefined)
+set_target_properties(TileRingSimDriver PROPERTIES
+  TILERING_STATIC_LLVM ON
+  LINK_DEPENDS ${exports})

@@ -10,6 +10,7 @@
 #include "tilering/Runtime/Driver.h"
 
 #include <cstdint>
+#include <vector>
 
 namespace tilering::sim {
 
@@ -20,13 +21,18 @@ struct Options {
   /// The device to model: 10 * major + minor.
   unsigned computeCapability = 90;
   Schedule schedule = Schedule::LowWarpsFirst;
-  /// The most warp instructions that one block may execute.
-  uint64_t stepLimit = 50'000'000;
+  /// The most warp instructions that one block may execute. A `wgmma` or a bulk
+  /// copy counts as many as would do its work.
+  uint64_t stepLimit = 10'000'000;
 };
 
 /// Configures the process's one simulated device and returns its driver. After
 /// a call fails, `cuGetErrorString` describes that failure in full.
 const DriverTable &getDriver(const Options &options);
+
+/// Returns the size of each parameter of a kernel that the simulator has
+/// loaded, which the table has no function for.
+std::vector<size_t> getParameterSizes(CUfunction function);
 
 } // namespace tilering::sim
 

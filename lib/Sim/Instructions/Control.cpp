@@ -1,0 +1,109 @@
+//===- Control.cpp - Control flow and a warp's resources ------------------===//
+
+#include "Instructions/Decoder.h"
+#include "Machine/Block.h"
+
+using namespace llvm;
+
+namespace tilering::sim {
+
+static Action decodeBra(Decoder &decoder) {
+  decoder.accept("uni");
+  decoder.endPath();
+  return [target = decoder.label()](Warp &warp, LaneMask lanes) {
+    warp.jump(lanes, target);
+    return Error::success();
+  };
+}
+
+static Action decodeBrx(Decoder &decoder) {
+  decoder.accept("uni");
+  decoder.endPath();
+  Source index = decoder.source(Type::U32);
+  SmallVector<unsigned> targets = decoder.labelList();
+  return forEachLane([=](Warp &warp, unsigned lane) -> Error {
+    uint64_t chosen = warp.read(index, lane);
+    if (chosen >= targets.size())
+      return warp.fault(lane, CUDA_ERROR_INVALID_PC,
+                        "the index is {0}, but there are {1} branch targets",
+                        chosen, targets.size());
+    warp.jump(getLaneBit(lane), targets[chosen]);
+    return Error::success();
+  });
+}
+
+static Action decodeExit(Decoder &decoder) {
+  decoder.accept("uni");
+  decoder.endPath();
+  return [](Warp &warp, LaneMask lanes) {
+    warp.exit(lanes);
+    return Error::success();
+  };
+}
+
+static Action decodeTrap(Decoder &decoder) {
+  decoder.endPath();
+  return [](Warp &warp, LaneMask lanes) {
+    return warp.fault(getFirstLane(lanes), CUDA_ERROR_LAUNCH_FAILED,
+                      "the kernel trapped");
+  };
+}
+
+/// A sleep may last no time at all.
+static Action decodeNanosleep(Decoder &decoder) {
+  decoder.source(decoder.expectType({Type::U32}));
+  return withoutEffect();
+}
+
+/// A grid starts only after the one before it has ended.
+static Action decodeGridDependency(Decoder &decoder) {
+  decoder.expectAny({"launch_dependents", "wait"});
+  return withoutEffect();
+}
+
+namespace {
+class RegisterWait final : public Wait {
+public:
+  RegisterWait(Warp &warp, unsigned count) : warp(warp), count(count) {}
+
+  bool tryToEnd() override {
+    return warp.getBlock().tryToResizeRegisters(warp, count);
+  }
+  std::string describe() const override {
+    return formatv("other warps to give up registers, to go from {0} to {1}",
+                   warp.ownedRegisters, count);
+  }
+
+private:
+  Warp &warp;
+  unsigned count;
+};
+} // namespace
+
+static Action decodeSetmaxnreg(Decoder &decoder) {
+  if (decoder.getTarget().suffix.empty())
+    return decoder.fail("expected a target such as sm_90a or sm_120a");
+  decoder.expectAny({"inc", "dec"});
+  decoder.expectSyncAligned();
+  decoder.expectType({Type::U32});
+  int64_t count = decoder.immediate();
+  if (count < 24 || count > 256 || count % 8 != 0)
+    return decoder.fail("expected a multiple of 8 from 24 to 256");
+  return [=](Warp &warp, LaneMask lanes) {
+    if (!warp.getBlock().tryToResizeRegisters(warp, count))
+      warp.suspend(lanes, std::make_unique<RegisterWait>(warp, count));
+    return Error::success();
+  };
+}
+
+void addControlInstructions(InstructionSet &set) {
+  set["bra"] = decodeBra;
+  set["brx.idx"] = decodeBrx;
+  set["ret"] = set["exit"] = decodeExit;
+  set["trap"] = decodeTrap;
+  set["nanosleep"] = decodeNanosleep;
+  set["griddepcontrol"] = decodeGridDependency;
+  set["setmaxnreg"] = decodeSetmaxnreg;
+}
+
+} // namespace tilering::sim

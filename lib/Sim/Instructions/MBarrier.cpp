@@ -1,0 +1,221 @@
+//===- MBarrier.cpp - Barriers in shared memory ---------------------------===//
+
+#include "Instructions/Decoder.h"
+#include "Machine/Block.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace llvm;
+
+namespace tilering::sim {
+
+using enum Type;
+
+/// A state token holds the pending count above the parity of the phase.
+static uint64_t makeStateToken(const MBarrier &barrier) {
+  return Make_64(barrier.getPendingArrivals(), barrier.getPhase() % 2);
+}
+
+/// Consumes the state space and the type, which all these instructions have.
+static Space expectSpaceAndType(Decoder &decoder) {
+  decoder.expectType({B64});
+  return decoder.acceptSpace({Space::Generic, Space::Shared});
+}
+
+/// Calls `body(warp, lane, barrier)`, which returns an `Error`, for each lane.
+template <typename Body>
+static Action forEachBarrier(Address address, Body body) {
+  return forEachLane([=](Warp &warp, unsigned lane) -> Error {
+    Expected<MBarrier &> barrier =
+        warp.getBlock().getMBarrier(warp, lane, warp.locate(address, lane));
+    if (!barrier)
+      return barrier.takeError();
+    return body(warp, lane, *barrier);
+  });
+}
+
+static Error checkCount(Warp &warp, unsigned lane, StringRef what,
+                        int64_t count, int64_t min,
+                        int64_t max = MBarrier::maxCount) {
+  if (count >= min && count <= max)
+    return Error::success();
+  return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                    "{0} must be {1} to {2}, but is {3}", what, min, max,
+                    count);
+}
+
+static Error addPendingBytes(Warp &warp, unsigned lane, MBarrier &barrier,
+                             int64_t bytes) {
+  if (Error error =
+          checkCount(warp, lane, "the mbarrier's count of pending bytes",
+                     barrier.getPendingBytes() + bytes, -MBarrier::maxCount))
+    return error;
+  barrier.update(0, bytes);
+  return Error::success();
+}
+
+static Action decodeInit(Decoder &decoder) {
+  Address address = decoder.address(expectSpaceAndType(decoder));
+  Source count = decoder.source(U32);
+  return forEachLane([=](Warp &warp, unsigned lane) -> Error {
+    int64_t arrivals = warp.read(count, lane);
+    if (Error error = checkCount(warp, lane, "the arrival count", arrivals, 1))
+      return error;
+    return warp.getBlock().initializeMBarrier(
+        warp, lane, warp.locate(address, lane), arrivals);
+  });
+}
+
+static Action decodeInval(Decoder &decoder) {
+  Address address = decoder.address(expectSpaceAndType(decoder));
+  return forEachLane([=](Warp &warp, unsigned lane) {
+    return warp.getBlock().invalidateMBarrier(warp, lane,
+                                              warp.locate(address, lane));
+  });
+}
+
+template <int sign>
+static Action decodeTransaction(Decoder &decoder) {
+  decoder.acceptOrdering({"relaxed"});
+  Address address = decoder.address(expectSpaceAndType(decoder));
+  Source bytes = decoder.source(U32);
+  return forEachBarrier(address, [=](Warp &warp, unsigned lane,
+                                     MBarrier &barrier) {
+    return addPendingBytes(warp, lane, barrier, sign * warp.read(bytes, lane));
+  });
+}
+
+template <bool drops>
+static Action decodeArrive(Decoder &decoder) {
+  decoder.acceptOrdering({"release", "relaxed"});
+  bool expectsBytes = decoder.accept("expect_tx");
+  bool mustNotComplete = !expectsBytes && decoder.accept("noComplete");
+  Space space = expectSpaceAndType(decoder);
+  Register token = decoder.result(B64);
+  Address address = decoder.address(space);
+  Source bytes = expectsBytes ? decoder.source(U32) : decoder.constant(0, U32);
+  Source count = !expectsBytes && decoder.peek() ? decoder.source(U32)
+                                                 : decoder.constant(1, U32);
+  auto arrive = [=](Warp &warp, unsigned lane, MBarrier &barrier) -> Error {
+    int64_t arrivals = warp.read(count, lane);
+    if (Error error = checkCount(warp, lane, "the arrival count", arrivals, 1))
+      return error;
+    if (arrivals > barrier.getPendingArrivals())
+      return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                        "too many arrivals: {0} more, but phase {1} of the "
+                        "mbarrier lacks only {2} arrivals and {3} bytes",
+                        arrivals, barrier.getPhase(),
+                        barrier.getPendingArrivals(),
+                        barrier.getPendingBytes());
+    if (Error error =
+            addPendingBytes(warp, lane, barrier, warp.read(bytes, lane)))
+      return error;
+    warp[token][lane] = makeStateToken(barrier);
+    uint64_t phase = barrier.getPhase();
+    if (drops)
+      barrier.dropArrivals(arrivals);
+    barrier.update(-arrivals, 0);
+    if (mustNotComplete && barrier.getPhase() != phase)
+      return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                        "a .noComplete arrival completed the phase");
+    return Error::success();
+  };
+  return forEachBarrier(address, arrive);
+}
+
+static Action decodeArriveAfterCopies(Decoder &decoder) {
+  int64_t addedArrivals = decoder.accept("noinc") ? 0 : 1;
+  Address address = decoder.address(expectSpaceAndType(decoder));
+  return forEachBarrier(
+      address, [=](Warp &warp, unsigned lane, MBarrier &barrier) {
+        CopyQueue &queue = warp.getCopyQueue(CopyKind::Plain, lane);
+        barrier.update(addedArrivals, 0);
+        barrier.defer([&queue, count = queue.getNumIssued()](MBarrier &self) {
+          queue.finish(count);
+          self.update(-1, 0);
+        });
+        return Error::success();
+      });
+}
+
+static Action decodePendingCount(Decoder &decoder) {
+  return compute(decoder, U32, Hi_32, decoder.expectType({B64}));
+}
+
+namespace {
+class PhaseWait final : public Wait {
+public:
+  PhaseWait(Block &block, uint64_t address)
+      : block(block), address(address),
+        phase(block.findMBarrier(address)->getPhase()) {}
+
+  Kind getKind() const override { return Kind::Polling; }
+  bool tryToEnd() override {
+    MBarrier *barrier = block.findMBarrier(address);
+    return !barrier || barrier->getPhase() != phase;
+  }
+  bool advance() override { return block.findMBarrier(address)->deliverOne(); }
+  std::string describe() const override {
+    MBarrier *barrier = block.findMBarrier(address);
+    return formatv("phase {0} of the mbarrier at shared address {1:x}, which "
+                   "lacks {2} arrivals and {3} bytes",
+                   phase, address, barrier->getPendingArrivals(),
+                   barrier->getPendingBytes());
+  }
+
+private:
+  Block &block;
+  uint64_t address;
+  uint64_t phase;
+};
+} // namespace
+
+/// A test that fails for the first time returns at once, so that code which
+/// ignores the result goes wrong. One that fails again suspends its lanes.
+template <bool takesTimeHint>
+static Action decodeTest(Decoder &decoder) {
+  decoder.acceptOrdering({"acquire", "relaxed"});
+  bool takesParity = decoder.accept("parity");
+  Space space = expectSpaceAndType(decoder);
+  Register result = decoder.result(Pred);
+  Address address = decoder.address(space);
+  Source awaited = decoder.source(takesParity ? U32 : B64);
+  if (takesTimeHint && decoder.peek())
+    decoder.source(U32);
+  return [=](Warp &warp, LaneMask lanes) -> Error {
+    Block &block = warp.getBlock();
+    LaneMask &failedBefore = warp.getFailedPolls();
+    SmallMapVector<uint64_t, LaneMask, 1> waiting;
+    for (unsigned lane : eachLane(lanes)) {
+      Location location = warp.locate(address, lane);
+      Expected<MBarrier &> barrier = block.getMBarrier(warp, lane, location);
+      if (!barrier)
+        return barrier.takeError();
+      bool isComplete = (barrier->getPhase() ^ warp.read(awaited, lane)) & 1;
+      warp[result][lane] = isComplete;
+      LaneMask bit = getLaneBit(lane);
+      if (isComplete)
+        failedBefore &= ~bit;
+      else if (std::exchange(failedBefore, failedBefore | bit) & bit)
+        waiting[location.address] |= bit;
+    }
+    for (auto [at, waiters] : waiting)
+      warp.suspend(waiters, std::make_unique<PhaseWait>(block, at));
+    return Error::success();
+  };
+}
+
+void addMBarrierInstructions(InstructionSet &set) {
+  set["mbarrier.init"] = decodeInit;
+  set["mbarrier.inval"] = decodeInval;
+  set["mbarrier.expect_tx"] = decodeTransaction<1>;
+  set["mbarrier.complete_tx"] = decodeTransaction<-1>;
+  set["mbarrier.arrive"] = decodeArrive</*drops=*/false>;
+  set["mbarrier.arrive_drop"] = decodeArrive</*drops=*/true>;
+  set["mbarrier.test_wait"] = decodeTest</*takesTimeHint=*/false>;
+  set["mbarrier.try_wait"] = decodeTest</*takesTimeHint=*/true>;
+  set["mbarrier.pending_count"] = decodePendingCount;
+  set["cp.async.mbarrier.arrive"] = decodeArriveAfterCopies;
+}
+
+} // namespace tilering::sim

@@ -1,0 +1,186 @@
+//===- SymbolTable.cpp - Resolves the names in one kernel -----------------===//
+
+#include "Instructions/SymbolTable.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+
+namespace tilering::sim {
+
+SymbolTable::SymbolTable(const ptx::Module &module, const ptx::Entry &entry,
+                         const GlobalAddresses &globals, Kernel &kernel)
+    : module(module), entry(entry), kernel(kernel), sink(addRegister()),
+      addresses(globals) {
+  for (StringRef name : entry.parameters) {
+    const ptx::Variable &parameter = entry.scopes.front().variables.at(name);
+    uint64_t offset = addresses[&parameter] = place(parameter);
+    kernel.parameters.push_back({offset, parameter.size});
+  }
+}
+
+Register SymbolTable::getConstant(uint64_t value) {
+  auto [found, isNew] = constants.try_emplace(value);
+  if (isNew) {
+    found->second = addRegister();
+    kernel.constants.emplace_back(found->second, value);
+  }
+  return found->second;
+}
+
+uint64_t SymbolTable::place(const ptx::Variable &variable) {
+  auto append = [&](uint64_t &size, uint64_t base) {
+    uint64_t address = alignTo(base + size, variable.alignment);
+    size = address + variable.size - base;
+    return address;
+  };
+  if (variable.space == Space::Shared)
+    return append(kernel.staticSharedBytes, firstSharedAddress);
+  if (variable.space == Space::Local)
+    return append(kernel.localBytes, 0);
+  assert(variable.space == Space::Param && "globals are placed beforehand");
+  return append(kernel.parameterBytes, 0);
+}
+
+SymbolTable::Value SymbolTable::getAddress(const ptx::Variable &variable,
+                                           uint64_t offset) {
+  if (variable.isDynamic) {
+    dynamicAlignment = std::max(dynamicAlignment, variable.alignment);
+    auto [found, isNew] = dynamicAddresses.try_emplace(offset);
+    if (isNew)
+      found->second = addRegister();
+    return {.reg = found->second, .type = Type::U64, .space = Space::Shared};
+  }
+  auto [found, isNew] = addresses.try_emplace(&variable);
+  if (isNew)
+    found->second = place(variable);
+  return {.reg = getConstant(found->second + offset),
+          .type = Type::U64,
+          .space = variable.space};
+}
+
+void SymbolTable::finish() {
+  uint64_t base =
+      alignTo(firstSharedAddress + kernel.staticSharedBytes, dynamicAlignment);
+  kernel.staticSharedBytes = base - firstSharedAddress;
+  for (auto [offset, reg] : dynamicAddresses)
+    kernel.constants.emplace_back(reg, base + offset);
+}
+
+std::optional<SymbolTable::Value>
+SymbolTable::lookUpRegister(StringRef name, const ptx::Scope &scope) {
+  auto get = [&](const ptx::RegisterDeclaration &declaration, uint64_t index) {
+    auto [found, isNew] = registers.try_emplace({&declaration, index});
+    if (isNew)
+      found->second = addRegister();
+    return Value{found->second, declaration.type, /*isWritable=*/true};
+  };
+  if (auto single = scope.registers.find(name); single != scope.registers.end())
+    return get(single->second, 0);
+  StringRef stem = name.rtrim("0123456789");
+  auto range = scope.registerRanges.find(stem);
+  uint64_t index = 0;
+  if (range == scope.registerRanges.end() ||
+      name.drop_front(stem.size()).getAsInteger(10, index) ||
+      index >= range->second.count)
+    return std::nullopt;
+  return get(range->second, index);
+}
+
+using SpecialReader = decltype(SpecialRegister::read);
+
+/// A grid without clusters has clusters of one block.
+static SpecialReader findVectorReader(StringRef name) {
+  using At = const ThreadPosition &;
+  return StringSwitch<SpecialReader>(name)
+      .Case("%tid", [](At at, unsigned axis) { return at.thread[axis]; })
+      .Case("%ntid", [](At at, unsigned axis) { return at.blockSize[axis]; })
+      .Cases({"%ctaid", "%clusterid"},
+             [](At at, unsigned axis) { return at.block[axis]; })
+      .Cases({"%nctaid", "%nclusterid"},
+             [](At at, unsigned axis) { return at.gridSize[axis]; })
+      .Case("%cluster_ctaid", [](At, unsigned) { return 0U; })
+      .Case("%cluster_nctaid", [](At, unsigned) { return 1U; })
+      .Default(nullptr);
+}
+
+static SpecialReader findScalarReader(StringRef name) {
+  using At = const ThreadPosition &;
+  return StringSwitch<SpecialReader>(name)
+      .Case("%laneid", [](At at, unsigned) { return at.lane; })
+      .Case("%warpid", [](At at, unsigned) { return at.warp; })
+      .Case("WARP_SZ", [](At, unsigned) { return warpSize; })
+      .Case("%lanemask_eq", [](At at, unsigned) { return 1U << at.lane; })
+      .Case("%lanemask_lt", [](At at, unsigned) { return ~(~0U << at.lane); })
+      .Case("%lanemask_le", [](At at, unsigned) { return ~(~1U << at.lane); })
+      .Case("%lanemask_gt", [](At at, unsigned) { return ~1U << at.lane; })
+      .Case("%lanemask_ge", [](At at, unsigned) { return ~0U << at.lane; })
+      .Case("%dynamic_smem_size",
+            [](At at, unsigned) { return at.dynamicSharedBytes; })
+      .Case("%cluster_ctarank", [](At, unsigned) { return 0U; })
+      .Case("%cluster_nctarank", [](At, unsigned) { return 1U; })
+      .Default(nullptr);
+}
+
+std::optional<SymbolTable::Value>
+SymbolTable::lookUpSpecialRegister(const ptx::Operand &name) {
+  bool isScalar = name.component.empty();
+  std::optional<unsigned> axis =
+      StringSwitch<std::optional<unsigned>>(name.component)
+          .Cases({"", ".x"}, 0)
+          .Case(".y", 1)
+          .Case(".z", 2)
+          .Default(std::nullopt);
+  SpecialReader read =
+      isScalar ? findScalarReader(name.name) : findVectorReader(name.name);
+  if (!axis || !read)
+    return std::nullopt;
+  for (const SpecialRegister &special : kernel.specialRegisters)
+    if (special.read == read && special.axis == *axis)
+      return Value{special.reg, Type::U32};
+  kernel.specialRegisters.push_back({addRegister(), read, *axis});
+  return Value{kernel.specialRegisters.back().reg, Type::U32};
+}
+
+std::optional<SymbolTable::Value>
+SymbolTable::lookUpValue(const ptx::Operand &name, unsigned scope) {
+  if (!name.component.empty())
+    return lookUpSpecialRegister(name);
+  for (std::optional at = scope; at; at = entry.scopes[*at].parent) {
+    const ptx::Scope &names = entry.scopes[*at];
+    if (std::optional<Value> reg = lookUpRegister(name.name, names))
+      return reg;
+    if (auto found = names.variables.find(name.name);
+        found != names.variables.end())
+      return getAddress(found->second, name.value);
+  }
+  if (auto found = module.variables.find(name.name);
+      found != module.variables.end())
+    return getAddress(found->second, name.value);
+  return lookUpSpecialRegister(name);
+}
+
+template <typename T>
+const T *SymbolTable::lookUp(StringMap<T> ptx::Scope::*names, StringRef name,
+                             unsigned scope) const {
+  for (std::optional at = scope; at; at = entry.scopes[*at].parent) {
+    const StringMap<T> &declared = entry.scopes[*at].*names;
+    if (auto found = declared.find(name); found != declared.end())
+      return &found->second;
+  }
+  return nullptr;
+}
+
+std::optional<unsigned> SymbolTable::lookUpLabel(StringRef name,
+                                                 unsigned scope) const {
+  const unsigned *target = lookUp(&ptx::Scope::labels, name, scope);
+  return target ? std::optional(*target) : std::nullopt;
+}
+
+ArrayRef<StringRef> SymbolTable::lookUpBranchTargets(StringRef name,
+                                                     unsigned scope) const {
+  const auto *targets = lookUp(&ptx::Scope::branchTargets, name, scope);
+  return targets ? ArrayRef(*targets) : ArrayRef<StringRef>();
+}
+
+} // namespace tilering::sim

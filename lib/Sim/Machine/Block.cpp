@@ -1,0 +1,126 @@
+//===- Block.cpp - A thread block and what its warps share ----------------===//
+
+#include "Machine/Block.h"
+
+using namespace llvm;
+
+namespace tilering::sim {
+
+/// An mbarrier's state is kept apart. Its bytes hold this mark, which shows
+/// whether something else has been stored over them.
+constexpr uint64_t mbarrierMark = 0x7FF1'7FF2'7FF3'7FF4;
+constexpr unsigned mbarrierBytes = sizeof(mbarrierMark);
+
+std::string formatDim3(Dim3 value) {
+  return formatv("({0}, {1}, {2})", value[0], value[1], value[2]);
+}
+
+/// Returns the most registers that ptxas can have given each thread. With
+/// fewer, `setmaxnreg` could only wait more.
+static unsigned boundRegistersPerThread(const ptx::LaunchBounds &bounds,
+                                        uint64_t numWarps) {
+  constexpr uint64_t registersPerSM = 65536;
+  uint64_t share =
+      registersPerSM / (numWarps * warpSize * bounds.minBlocksPerSM);
+  return std::min(alignDown(share, 8),
+                  alignTo(uint64_t{bounds.maxRegisters.value_or(256)}, 8));
+}
+
+Block::Block(const Launch &launch, Dim3 position)
+    : launch(launch), position(position),
+      sharedMemory(makePoisonedBytes(launch.kernel.staticSharedBytes +
+                                     launch.dynamicSharedBytes)),
+      numLiveWarps(divideCeil(launch.getNumThreads(), warpSize)) {
+  for (unsigned index = 0; index < numLiveWarps; ++index)
+    warps.emplace_back(*this, index).ownedRegisters =
+        boundRegistersPerThread(launch.kernel.bounds, numLiveWarps);
+}
+
+std::string Block::describe() const {
+  return formatv("kernel '{0}', block {1}", launch.kernel.name,
+                 formatDim3(position));
+}
+
+void Block::noteWarpExit() {
+  --numLiveWarps;
+  ++events;
+  for (NamedBarrier &barrier : namedBarriers)
+    releaseIfComplete(barrier);
+}
+
+void Block::releaseIfComplete(NamedBarrier &barrier) {
+  if (barrier.arrivedWarps < barrier.expectedWarps.value_or(numLiveWarps))
+    return;
+  for (NamedBarrier::Listener &listener : barrier.listeners)
+    listener(barrier.votes, barrier.ayes);
+  barrier = {.generation = barrier.generation + 1};
+  ++events;
+}
+
+static Expected<uint8_t *> accessMBarrier(Warp &warp, unsigned lane,
+                                          Location location) {
+  if (location.space != Space::Shared)
+    return warp.fault(lane, CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                      "an mbarrier must be in shared memory, but is at {0} "
+                      "address {1:x}",
+                      getName(location.space), location.address);
+  return warp.access(lane, location, mbarrierBytes, mbarrierBytes,
+                     Access::Write);
+}
+
+Error Block::initializeMBarrier(Warp &warp, unsigned lane, Location location,
+                                int64_t arrivals) {
+  Expected<uint8_t *> bytes = accessMBarrier(warp, lane, location);
+  if (!bytes)
+    return bytes.takeError();
+  storeBits(*bytes, mbarrierMark, mbarrierBytes);
+  mbarriers.erase(location.address);
+  mbarriers.try_emplace(location.address, arrivals, events);
+  return Error::success();
+}
+
+Error Block::invalidateMBarrier(Warp &warp, unsigned lane, Location location) {
+  Expected<uint8_t *> bytes = accessMBarrier(warp, lane, location);
+  if (!bytes)
+    return bytes.takeError();
+  mbarriers.erase(location.address);
+  return Error::success();
+}
+
+MBarrier *Block::findMBarrier(uint64_t address) {
+  auto found = mbarriers.find(address);
+  return found == mbarriers.end() ? nullptr : &found->second;
+}
+
+Expected<MBarrier &> Block::getMBarrier(Warp &warp, unsigned lane,
+                                        Location location) {
+  Expected<uint8_t *> bytes = accessMBarrier(warp, lane, location);
+  if (!bytes)
+    return bytes.takeError();
+  MBarrier *barrier = findMBarrier(location.address);
+  if (!barrier || loadBits(*bytes, mbarrierBytes) != mbarrierMark)
+    return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                      "the mbarrier at shared address {0:x} {1}",
+                      location.address,
+                      barrier ? "was overwritten" : "is not initialized");
+  return *barrier;
+}
+
+bool Block::tryToResizeRegisters(Warp &warp, unsigned count) {
+  unsigned available = freeRegisters + warp.ownedRegisters;
+  if (count > available)
+    return false;
+  if (count < warp.ownedRegisters)
+    ++events;
+  freeRegisters = available - count;
+  warp.ownedRegisters = count;
+  return true;
+}
+
+void Block::retire() {
+  fillWith(sharedMemory, poison);
+  for (Warp &warp : warps)
+    warp.finishCopies();
+}
+
+} // namespace tilering::sim

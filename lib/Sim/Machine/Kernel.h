@@ -1,0 +1,153 @@
+//===- Kernel.h - A kernel that is ready to run -----------------*- C++ -*-===//
+//
+// Instructions are decoded once, into closures that act on a whole warp.
+// Literals, addresses of variables and special registers all become registers
+// with an initial value, so an operand is always a row of the register file.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_LIB_SIM_MACHINE_KERNEL_H
+#define TILERING_LIB_SIM_MACHINE_KERNEL_H
+
+#include "PTX/Syntax.h"
+
+#include "llvm/ADT/FunctionExtras.h"
+#include "llvm/ADT/bit.h"
+#include "llvm/ADT/iterator.h"
+#include "llvm/ADT/iterator_range.h"
+#include "llvm/Support/Error.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tilering::sim {
+
+class Warp;
+
+constexpr unsigned warpSize = 32;
+constexpr unsigned warpsPerWarpgroup = 4;
+
+/// One bit for each lane of a warp.
+using LaneMask = uint32_t;
+constexpr LaneMask allLanes = ~LaneMask{0};
+
+constexpr LaneMask getLaneBit(unsigned lane) { return LaneMask{1} << lane; }
+inline unsigned getFirstLane(LaneMask lanes) {
+  return llvm::countr_zero(lanes);
+}
+
+class LaneIterator
+    : public llvm::iterator_facade_base<LaneIterator, std::forward_iterator_tag,
+                                        unsigned, int, unsigned *, unsigned> {
+public:
+  explicit LaneIterator(LaneMask rest) : rest(rest) {}
+
+  bool operator==(const LaneIterator &other) const {
+    return rest == other.rest;
+  }
+  unsigned operator*() const { return getFirstLane(rest); }
+  LaneIterator &operator++() {
+    rest &= rest - 1;
+    return *this;
+  }
+
+private:
+  LaneMask rest;
+};
+
+inline llvm::iterator_range<LaneIterator> eachLane(LaneMask lanes) {
+  return {LaneIterator(lanes), LaneIterator(0)};
+}
+
+/// One register in every lane. The bits above a value's type mean nothing.
+using Row = std::array<uint64_t, warpSize>;
+/// The index of a row in a warp's register file.
+using Register = uint32_t;
+
+/// A register, read as one type.
+struct Source {
+  /// Drops the bits above the type, then extends the sign or negates a
+  /// predicate. It has no branch, so that loops over lanes vectorize.
+  uint64_t extract(uint64_t bits) const {
+    return ((bits & mask) ^ flip) - bias;
+  }
+
+  Register reg = 0;
+  uint64_t mask = 0;
+  uint64_t flip = 0;
+  uint64_t bias = 0;
+};
+
+struct Address {
+  Space space = Space::Generic;
+  Source base;
+  uint64_t offset = 0;
+};
+
+/// What an instruction does for those lanes of a warp that execute it.
+using Action = llvm::unique_function<llvm::Error(Warp &, LaneMask) const>;
+
+/// The lanes that must have arrived before an instruction executes.
+struct Rendezvous {
+  Source members;
+  /// Whether lanes may also wait at another instruction of the same name.
+  bool spansInstructions = false;
+  /// Whether the result is undefined once any lane has exited.
+  bool needsWholeWarp = false;
+};
+
+struct Instruction {
+  Action action;
+  std::optional<Source> guard;
+  std::optional<Rendezvous> rendezvous;
+  /// Of the lanes that have diverged, those at the lowest rank run first.
+  unsigned rank = 0;
+  unsigned line = 0;
+  std::string opcode;
+};
+
+/// Where a thread is, which is all that special registers depend on.
+struct ThreadPosition {
+  Dim3 gridSize;
+  Dim3 blockSize;
+  Dim3 block;
+  Dim3 thread;
+  unsigned warp;
+  unsigned lane;
+  uint32_t dynamicSharedBytes;
+};
+
+struct SpecialRegister {
+  Register reg;
+  uint32_t (*read)(const ThreadPosition &, unsigned axis);
+  unsigned axis;
+};
+
+struct Parameter {
+  uint64_t offset;
+  uint64_t size;
+};
+
+/// As on a GPU, the system owns the shared addresses below this one.
+constexpr uint64_t firstSharedAddress = 1024;
+
+struct Kernel {
+  std::string name;
+  ptx::LaunchBounds bounds;
+  std::vector<Parameter> parameters;
+  /// Ends with an `exit`.
+  std::vector<Instruction> instructions;
+  unsigned numRegisters = 0;
+  std::vector<std::pair<Register, uint64_t>> constants;
+  std::vector<SpecialRegister> specialRegisters;
+  uint64_t parameterBytes = 0;
+  uint64_t localBytes = 0;
+  /// Includes the padding that aligns dynamic shared memory.
+  uint64_t staticSharedBytes = 0;
+};
+
+} // namespace tilering::sim
+
+#endif // TILERING_LIB_SIM_MACHINE_KERNEL_H

@@ -1,0 +1,88 @@
+//===- Memory.cpp - Global memory and the generic address space -----------===//
+
+#include "Machine/Memory.h"
+
+#include "DriverError.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace tilering::sim {
+
+constexpr uint64_t globalMemoryBytes = uint64_t{4} << 30;
+constexpr uint64_t windowBytes = uint64_t{1} << 24;
+
+void fillWith(MutableArrayRef<uint8_t> bytes, uint64_t pattern) {
+  size_t at = 0;
+  for (; at + sizeof(pattern) <= bytes.size(); at += sizeof(pattern))
+    storeBits(bytes.data() + at, pattern, sizeof(pattern));
+  if (at < bytes.size())
+    storeBits(bytes.data() + at, pattern, bytes.size() - at);
+}
+
+std::vector<uint8_t> makePoisonedBytes(size_t size) {
+  std::vector<uint8_t> bytes(size);
+  fillWith(bytes, poison);
+  return bytes;
+}
+
+uint64_t getWindowBase(Space space) {
+  // No base is a multiple of 2^32, so truncation cannot stand in for `cvta`.
+  switch (space) {
+  case Space::Param:
+    return 0x1'1000'0000;
+  case Space::Shared:
+    return 0x1'2000'0000;
+  case Space::Local:
+    return 0x1'3000'0000;
+  default:
+    return 0;
+  }
+}
+
+Location resolveGenericAddress(uint64_t address) {
+  for (Space space : {Space::Param, Space::Shared, Space::Local})
+    if (uint64_t offset = address - getWindowBase(space); offset < windowBytes)
+      return {space, offset};
+  return {Space::Global, address};
+}
+
+Expected<uint64_t> GlobalMemory::allocate(uint64_t size) {
+  if (size > globalMemoryBytes - allocatedBytes)
+    return makeError(CUDA_ERROR_OUT_OF_MEMORY,
+                     "cannot allocate {0} bytes: {1} of {2} are free", size,
+                     globalMemoryBytes - allocatedBytes, globalMemoryBytes);
+  allocatedBytes += size;
+  allocations.emplace(nextAddress, makePoisonedBytes(size));
+  return std::exchange(nextAddress, nextAddress + spacing);
+}
+
+Error GlobalMemory::deallocate(uint64_t address) {
+  auto found = allocations.find(address);
+  if (found == allocations.end())
+    return makeError(CUDA_ERROR_INVALID_VALUE,
+                     "{0:x} is not the start of an allocation", address);
+  allocatedBytes -= found->second.size();
+  allocations.erase(found);
+  return Error::success();
+}
+
+MutableArrayRef<uint8_t> GlobalMemory::getBytesFrom(uint64_t address) {
+  uint64_t offset = address % spacing;
+  auto found = allocations.find(address - offset);
+  if (found == allocations.end() || offset >= found->second.size())
+    return {};
+  return MutableArrayRef(found->second).drop_front(offset);
+}
+
+std::string GlobalMemory::describe(uint64_t address) const {
+  auto nearest = allocations.find(alignDown(address + (spacing / 2), spacing));
+  if (nearest == allocations.end())
+    return "no allocation is near";
+  return formatv("that is offset {0} in an allocation of {1} bytes",
+                 static_cast<int64_t>(address - nearest->first),
+                 nearest->second.size());
+}
+
+} // namespace tilering::sim

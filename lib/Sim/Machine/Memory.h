@@ -1,0 +1,73 @@
+//===- Memory.h - Global memory and the generic address space ---*- C++ -*-===//
+
+#ifndef TILERING_LIB_SIM_MACHINE_MEMORY_H
+#define TILERING_LIB_SIM_MACHINE_MEMORY_H
+
+#include "PTX/Type.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <cstring>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tilering::sim {
+
+/// Fills whatever has no defined value. Any aligned part of it is a NaN in
+/// every floating-point type, and no valid address.
+constexpr uint64_t poison = 0x7FFF'7FFF'7FFF'7FFF;
+
+/// Repeats the little-endian `pattern` over `bytes`.
+void fillWith(llvm::MutableArrayRef<uint8_t> bytes, uint64_t pattern);
+std::vector<uint8_t> makePoisonedBytes(size_t size);
+
+static_assert(llvm::endianness::native == llvm::endianness::little,
+              "values move between registers and memory as they are");
+
+inline uint64_t loadBits(const uint8_t *from, unsigned size) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, from, size);
+  return bits;
+}
+
+inline void storeBits(uint8_t *to, uint64_t bits, unsigned size) {
+  std::memcpy(to, &bits, size);
+}
+
+/// An address in a state space other than the generic one.
+struct Location {
+  Space space;
+  uint64_t address;
+};
+
+/// Returns the generic address at which `space` starts.
+uint64_t getWindowBase(Space space);
+Location resolveGenericAddress(uint64_t address);
+
+/// The device's allocations. They lie far apart and their addresses are never
+/// reused, so that a stray access finds nothing.
+class GlobalMemory {
+public:
+  /// Returns the address of `size` poisoned bytes.
+  llvm::Expected<uint64_t> allocate(uint64_t size);
+  llvm::Error deallocate(uint64_t address);
+
+  /// Returns the bytes from `address` to the end of its allocation, if any.
+  llvm::MutableArrayRef<uint8_t> getBytesFrom(uint64_t address);
+
+  /// Says where `address` lies relative to the nearest allocation.
+  std::string describe(uint64_t address) const;
+
+private:
+  static constexpr uint64_t spacing = uint64_t{1} << 36;
+
+  std::map<uint64_t, std::vector<uint8_t>> allocations;
+  uint64_t nextAddress = 16 * spacing;
+  uint64_t allocatedBytes = 0;
+};
+
+} // namespace tilering::sim
+
+#endif // TILERING_LIB_SIM_MACHINE_MEMORY_H

@@ -1,0 +1,337 @@
+//===- Warp.cpp - Thirty-two threads and where each of them is ------------===//
+
+#include "Machine/Warp.h"
+
+#include "Machine/Block.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Alignment.h"
+
+using namespace llvm;
+
+namespace tilering::sim {
+
+static Row makeRow(uint64_t value) {
+  Row row;
+  row.fill(value);
+  return row;
+}
+
+Warp::Warp(Block &block, unsigned index)
+    : block(block), kernel(block.getLaunch().kernel), index(index),
+      liveLanes(maskTrailingOnes<LaneMask>(std::min(
+          warpSize, block.getLaunch().getNumThreads() - (index * warpSize)))),
+      registers(kernel.numRegisters, makeRow(poison)),
+      localMemory(makePoisonedBytes(kernel.localBytes * warpSize)),
+      ready({{0, liveLanes}}), wgmmaQueue(registers) {
+  for (auto [reg, value] : kernel.constants)
+    registers[reg].fill(value);
+  for (unsigned lane : eachLane(liveLanes)) {
+    ThreadPosition position = getPosition(lane);
+    for (const SpecialRegister &special : kernel.specialRegisters)
+      registers[special.reg][lane] = special.read(position, special.axis);
+  }
+}
+
+ThreadPosition Warp::getPosition(unsigned lane) const {
+  const Launch &launch = block.getLaunch();
+  auto [width, height, depth] = launch.blockSize;
+  unsigned linear = (index * warpSize) + lane;
+  return {.gridSize = launch.gridSize,
+          .blockSize = launch.blockSize,
+          .block = block.getPosition(),
+          .thread = {linear % width, linear / width % height,
+                     linear / width / height},
+          .warp = index,
+          .lane = lane,
+          .dynamicSharedBytes = launch.dynamicSharedBytes};
+}
+
+Error Warp::makeFault(unsigned lane, CUresult result, StringRef cause) const {
+  const Instruction &instruction = kernel.instructions[current.next];
+  return makeError(result, "PTX line {0}: {1}\n  in '{2}', {3}, thread {4}",
+                   instruction.line, cause, instruction.opcode,
+                   block.describe(), formatDim3(getPosition(lane).thread));
+}
+
+//===----------------------------------------------------------------------===//
+// Registers and memory
+//===----------------------------------------------------------------------===//
+
+LaneMask Warp::select(const Source &predicate, LaneMask lanes) const {
+  LaneMask selected = 0;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    selected |= read(predicate, lane) << lane;
+  return selected & lanes;
+}
+
+Expected<uint64_t> Warp::readUniform(const Source &source, LaneMask lanes,
+                                     StringRef what) const {
+  uint64_t first = read(source, getFirstLane(lanes));
+  for (unsigned lane : eachLane(lanes))
+    if (uint64_t value = read(source, lane); value != first)
+      return fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                   "{0} must be the same in every lane, but is {1:x} and {2:x}",
+                   what, first, value);
+  return first;
+}
+
+Location Warp::locate(const Address &address, unsigned lane) const {
+  uint64_t value = read(address.base, lane) + address.offset;
+  if (address.space == Space::Generic)
+    return resolveGenericAddress(value);
+  bool isWide = address.space == Space::Global || address.space == Space::Const;
+  return {address.space, isWide ? value : Lo_32(value)};
+}
+
+MutableArrayRef<uint8_t> Warp::getBytesFrom(Location location, unsigned lane) {
+  auto drop = [](MutableArrayRef<uint8_t> bytes, uint64_t count) {
+    return bytes.drop_front(std::min<uint64_t>(count, bytes.size()));
+  };
+  switch (location.space) {
+  case Space::Shared:
+    return drop(block.getSharedMemory(), location.address - firstSharedAddress);
+  case Space::Param:
+    return drop(block.getLaunch().parameters, location.address);
+  case Space::Local:
+    return drop(MutableArrayRef(localMemory)
+                    .slice(lane * kernel.localBytes, kernel.localBytes),
+                location.address);
+  default:
+    return block.getLaunch().memory.getBytesFrom(location.address);
+  }
+}
+
+std::string Warp::describeBounds(Location location) const {
+  switch (location.space) {
+  case Space::Shared:
+    return formatv("the block has {0} bytes from address {1:x}",
+                   block.getSharedMemory().size(), firstSharedAddress);
+  case Space::Param:
+    return formatv("the parameters have {0} bytes", kernel.parameterBytes);
+  case Space::Local:
+    return formatv("the thread has {0} bytes", kernel.localBytes);
+  default:
+    return block.getLaunch().memory.describe(location.address);
+  }
+}
+
+Expected<uint8_t *> Warp::access(unsigned lane, Location location,
+                                 uint64_t size, uint64_t alignment,
+                                 Access kind) {
+  auto describeAccess = [&]() -> std::string {
+    return formatv("{0} of {1} bytes at {2} address {3:x}",
+                   kind == Access::Read ? "read" : "write", size,
+                   getName(location.space), location.address);
+  };
+  MutableArrayRef<uint8_t> bytes = getBytesFrom(location, lane);
+  if (bytes.size() < size)
+    return fault(lane, CUDA_ERROR_ILLEGAL_ADDRESS, "out-of-bounds {0}: {1}",
+                 describeAccess(), describeBounds(location));
+  if (!isAligned(Align(alignment), location.address))
+    return fault(lane, CUDA_ERROR_MISALIGNED_ADDRESS,
+                 "misaligned {0}: the address must be a multiple of {1}",
+                 describeAccess(), alignment);
+  if (kind == Access::Write &&
+      (location.space == Space::Param || location.space == Space::Const))
+    return fault(lane, CUDA_ERROR_ILLEGAL_ADDRESS,
+                 "illegal {0}: the space is read-only", describeAccess());
+  return bytes.data();
+}
+
+void Warp::finishCopies() {
+  for (CopyQueue &queue : make_second_range(copyQueues))
+    queue.finish(queue.getNumIssued());
+}
+
+//===----------------------------------------------------------------------===//
+// Control flow
+//===----------------------------------------------------------------------===//
+
+void Warp::makeReady(Path path) {
+  if (!path.lanes)
+    return;
+  unsigned rank = kernel.instructions[path.next].rank;
+  Path *place = find_if(ready, [&](Path other) {
+    return kernel.instructions[other.next].rank <= rank;
+  });
+  if (place != ready.end() && place->next == path.next)
+    place->lanes |= path.lanes;
+  else
+    ready.insert(place, path);
+}
+
+void Warp::jump(LaneMask lanes, unsigned target) {
+  current.lanes &= ~lanes;
+  makeReady({target, lanes});
+}
+
+void Warp::suspend(LaneMask lanes, std::unique_ptr<Wait> wait) {
+  current.lanes &= ~lanes;
+  suspended.push_back({{current.next, lanes}, std::move(wait)});
+}
+
+namespace {
+class YieldWait final : public Wait {
+  Kind getKind() const override { return Kind::Yielding; }
+  bool tryToEnd() override { return false; }
+  std::string describe() const override { return "their next turn"; }
+};
+} // namespace
+
+void Warp::yield(LaneMask lanes) {
+  suspend(lanes, std::make_unique<YieldWait>());
+}
+
+void Warp::exit(LaneMask lanes) {
+  current.lanes &= ~lanes;
+  liveLanes &= ~lanes;
+  // These lanes may have been all that a rendezvous still lacked.
+  for (Path path : std::exchange(gathering, {}))
+    makeReady(path);
+  if (!liveLanes)
+    block.noteWarpExit();
+}
+
+/// Returns the live lanes that those of `path` need at their rendezvous.
+LaneMask Warp::getMembers(Path path) const {
+  const std::optional<Rendezvous> &rendezvous =
+      kernel.instructions[path.next].rendezvous;
+  assert(rendezvous && "the path is not at a rendezvous");
+  LaneMask members = 0;
+  for (unsigned lane : eachLane(path.lanes))
+    members |= read(rendezvous->members, lane);
+  return members & liveLanes;
+}
+
+Error Warp::execute(Path path) {
+  current = path;
+  if (Error error = kernel.instructions[path.next].action(*this, path.lanes))
+    return error;
+  makeReady({path.next + 1, current.lanes});
+  return Error::success();
+}
+
+/// Brings `path` to its rendezvous, and executes that if it is now complete.
+Error Warp::meet(Path path) {
+  const Instruction &instruction = kernel.instructions[path.next];
+  const Rendezvous &rendezvous = *instruction.rendezvous;
+  for (unsigned lane : eachLane(path.lanes))
+    if (!(read(rendezvous.members, lane) & getLaneBit(lane)))
+      return fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                   "lane {0} is not in its own member mask {1:x}", lane,
+                   read(rendezvous.members, lane));
+  if (rendezvous.needsWholeWarp && liveLanes != allLanes)
+    return fault(getFirstLane(path.lanes), CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                 "the instruction needs all 32 lanes, but only {0:x8} are live",
+                 liveLanes);
+
+  Path *same =
+      find_if(gathering, [&](Path other) { return other.next == path.next; });
+  if (same == gathering.end())
+    gathering.push_back(path);
+  else
+    same->lanes |= path.lanes;
+
+  auto takesPart = [&](Path other) {
+    return other.next == path.next ||
+           (rendezvous.spansInstructions &&
+            kernel.instructions[other.next].opcode == instruction.opcode &&
+            (getMembers(other) & path.lanes));
+  };
+  SmallVector<Path> parts(make_filter_range(gathering, takesPart));
+  LaneMask present = 0;
+  LaneMask members = 0;
+  for (Path part : parts) {
+    present |= part.lanes;
+    members |= getMembers(part);
+  }
+  if (members & ~present)
+    return Error::success();
+  erase_if(gathering, takesPart);
+  for (Path part : parts)
+    if (Error error = execute(part))
+      return error;
+  return Error::success();
+}
+
+Error Warp::step() {
+  Path path = current = ready.pop_back_val();
+  if (block.isOutOfSteps())
+    return fault(getFirstLane(path.lanes), CUDA_ERROR_LAUNCH_TIMEOUT,
+                 "the block reached the step limit of {0}; raise the limit if "
+                 "the kernel does end",
+                 block.getLaunch().options.stepLimit);
+  block.addSteps(1);
+  const Instruction &instruction = kernel.instructions[path.next];
+  if (instruction.guard) {
+    LaneMask enabled = select(*instruction.guard, path.lanes);
+    makeReady({path.next + 1, path.lanes & ~enabled});
+    if (!enabled)
+      return Error::success();
+    path.lanes = enabled;
+  }
+  return instruction.rendezvous ? meet(path) : execute(path);
+}
+
+Error Warp::run() {
+  uint64_t events = block.getNumEvents();
+  while (!ready.empty() && block.getNumEvents() == events)
+    if (Error error = step())
+      return error;
+  return Error::success();
+}
+
+//===----------------------------------------------------------------------===//
+// Waiting
+//===----------------------------------------------------------------------===//
+
+void Warp::resumeIf(function_ref<bool(Wait &)> predicate) {
+  erase_if(suspended, [&](Suspension &suspension) {
+    if (!predicate(*suspension.wait))
+      return false;
+    makeReady({suspension.path.next + 1, suspension.path.lanes});
+    return true;
+  });
+}
+
+bool Warp::wake() {
+  resumeIf([](Wait &wait) { return wait.tryToEnd(); });
+  return !ready.empty();
+}
+
+void Warp::interrupt() {
+  resumeIf([](Wait &wait) { return wait.getKind() != Wait::Kind::Blocking; });
+}
+
+bool Warp::hasWait(Wait::Kind kind) const {
+  return any_of(suspended, [&](const Suspension &suspension) {
+    return suspension.wait->getKind() == kind;
+  });
+}
+
+bool Warp::advanceAsyncWork() {
+  return any_of(suspended, [](Suspension &suspension) {
+    return suspension.wait->advance();
+  });
+}
+
+SmallVector<std::string> Warp::describeWaits() const {
+  SmallVector<std::string> lines;
+  auto add = [&](Path path, const std::string &what) {
+    std::string who = path.lanes == allLanes
+                          ? ""
+                          : formatv("lanes {0:x8} ", path.lanes).str();
+    lines.push_back(formatv("{0}at PTX line {1}, for {2}", who,
+                            kernel.instructions[path.next].line, what));
+  };
+  for (const Suspension &suspension : suspended)
+    add(suspension.path, suspension.wait->describe());
+  for (Path path : gathering)
+    add(path, formatv("lanes {0:x8} to reach this '{1}'",
+                      getMembers(path) & ~path.lanes,
+                      kernel.instructions[path.next].opcode));
+  return lines;
+}
+
+} // namespace tilering::sim

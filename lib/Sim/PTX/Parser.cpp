@@ -1,0 +1,531 @@
+//===- Parser.cpp - Reads PTX text ----------------------------------------===//
+
+#include "PTX/Parser.h"
+
+#include "DriverError.h"
+#include "PTX/Lexer.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/bit.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace tilering::sim::ptx {
+
+std::optional<uint64_t> Operand::getBitsAs(Type type) const {
+  if (kind == Kind::Integer) {
+    if (isFloat(type) && value != 0)
+      return std::nullopt;
+    return type == Type::Pred ? value != 0 : value;
+  }
+  if (kind == Kind::Single && type == Type::F64)
+    return bit_cast<uint64_t, double>(bit_cast<float, uint32_t>(value));
+  if (kind == Kind::Double && type == Type::F32)
+    return bit_cast<uint32_t>(static_cast<float>(bit_cast<double>(value)));
+  if (getBitWidth(type) == (kind == Kind::Single ? 32 : 64))
+    return value;
+  return std::nullopt;
+}
+
+namespace {
+
+constexpr size_t maxSourceBytes = size_t{64} << 20;
+constexpr unsigned maxScopeDepth = 256;
+constexpr uint64_t maxVariableBytes = uint64_t{1} << 30;
+
+/// A recursive-descent parser. It keeps the first error and sees only the end
+/// of the input after that, so no rule has to test for failure.
+class Parser {
+public:
+  explicit Parser(StringRef source) : lexer(source) { advance(); }
+
+  Expected<Module> parse();
+
+private:
+  using enum Token::Kind;
+
+  void fail(const Twine &message);
+  void failExpecting(const Twine &what);
+  StringRef advance();
+  bool accept(StringRef text);
+  void expect(StringRef text);
+  StringRef expect(Token::Kind kind, StringRef what);
+  /// Consumes `closer` if it is next. Also true at the end, which is an error.
+  bool acceptCloser(StringRef closer);
+  void skipBraces();
+  bool skipAnnotation();
+
+  template <typename T>
+  void declare(StringMap<T> &names, StringRef name, T value) {
+    if (!names.try_emplace(name, std::move(value)).second)
+      fail("'" + name + "' is declared twice");
+  }
+
+  uint32_t parseCount();
+  Dim3 parseDim3();
+  Type parseTypeName();
+  Operand parseLiteral();
+  Operand parseScalar();
+  Operand parseVector();
+  Operand parseOperand();
+
+  void parseHeader();
+  void parseTopLevel();
+  std::optional<Space> acceptSpace();
+  void parseInitializer(Variable &variable, Type type);
+  StringRef parseVariable(Space space, StringMap<Variable> &variables);
+  void parseRegisters(Scope &scope);
+  void parseLaunchBounds(LaunchBounds &bounds);
+  void parseEntry();
+  void parseScope(Entry &entry, unsigned parent, unsigned depth);
+  void parseLabel(Entry &entry, unsigned scope, StringRef name);
+  void parseStatement(Entry &entry, unsigned scope);
+
+  Lexer lexer;
+  Token token;
+  std::optional<std::string> failure;
+  Module module;
+};
+
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Tokens
+//===----------------------------------------------------------------------===//
+
+void Parser::fail(const Twine &message) {
+  if (!failure)
+    failure = formatv("PTX line {0}: {1}", token.line, message.str());
+  token = {End, "", token.line};
+}
+
+void Parser::failExpecting(const Twine &what) {
+  if (token.kind == End)
+    fail("expected " + what + ", but the text ends");
+  else
+    fail("expected " + what + ", but found '" + token.text.take_front(64) +
+         "'");
+}
+
+StringRef Parser::advance() {
+  StringRef text = token.text;
+  if (!failure)
+    token = lexer.lex();
+  if (token.kind != Invalid)
+    return text;
+  if (token.text == "/*" || token.text == "\"")
+    fail("'" + token.text + "' is never closed");
+  else if (isPrint(token.text.front()))
+    fail("unexpected character '" + token.text + "'");
+  else
+    fail("unexpected byte 0x" + toHex(token.text) + "; PTX is ASCII");
+  return text;
+}
+
+bool Parser::accept(StringRef text) {
+  if (token.text != text)
+    return false;
+  advance();
+  return true;
+}
+
+void Parser::expect(StringRef text) {
+  if (!accept(text))
+    failExpecting("'" + text + "'");
+}
+
+StringRef Parser::expect(Token::Kind kind, StringRef what) {
+  if (token.kind != kind)
+    failExpecting(what);
+  return advance();
+}
+
+bool Parser::acceptCloser(StringRef closer) {
+  if (token.kind != End && token.text != closer)
+    return false;
+  expect(closer);
+  return true;
+}
+
+/// Skips to the end of the braces that have just been opened.
+void Parser::skipBraces() {
+  for (unsigned depth = 1; depth > 0;) {
+    if (acceptCloser("}"))
+      --depth;
+    else if (advance() == "{")
+      ++depth;
+  }
+}
+
+/// Skips a directive that only speaks to the optimizer or to a debugger.
+bool Parser::skipAnnotation() {
+  unsigned line = token.line;
+  if (accept(".file") || accept(".loc")) {
+    while (token.kind != End && token.line == line)
+      advance();
+    return true;
+  }
+  if (accept(".pragma")) {
+    do
+      expect(String, "a string");
+    while (accept(","));
+    expect(";");
+    return true;
+  }
+  if (accept(".section")) {
+    expect(Dotted, "a section name");
+    expect("{");
+    skipBraces();
+    return true;
+  }
+  return false;
+}
+
+//===----------------------------------------------------------------------===//
+// Operands
+//===----------------------------------------------------------------------===//
+
+uint32_t Parser::parseCount() {
+  uint32_t count = 0;
+  if (token.text.getAsInteger(0, count))
+    failExpecting("an integer below 2^32");
+  advance();
+  return count;
+}
+
+Dim3 Parser::parseDim3() {
+  Dim3 extents = {parseCount(), 1, 1};
+  for (unsigned axis = 1; axis < extents.size() && accept(","); ++axis)
+    extents[axis] = parseCount();
+  return extents;
+}
+
+Type Parser::parseTypeName() {
+  std::optional<Type> type =
+      token.kind == Dotted ? parseType(token.text.drop_front()) : std::nullopt;
+  if (!type)
+    failExpecting("a scalar type of up to 64 bits");
+  advance();
+  return type.value_or(Type::B32);
+}
+
+Operand Parser::parseLiteral() {
+  bool isNegative = accept("-");
+  StringRef text = token.text;
+  Operand literal;
+  bool isMalformed = token.kind != Number;
+  if (text.consume_front_insensitive("0f")) {
+    literal.kind = Operand::Kind::Single;
+    isMalformed |= text.size() != 8 || text.getAsInteger(16, literal.value);
+  } else if (text.consume_front_insensitive("0d")) {
+    literal.kind = Operand::Kind::Double;
+    isMalformed |= text.size() != 16 || text.getAsInteger(16, literal.value);
+  } else if (!text.starts_with_insensitive("0x") &&
+             text.find_first_of(".eE") != StringRef::npos) {
+    double value = 0;
+    isMalformed |= text.getAsDouble(value);
+    literal.kind = Operand::Kind::Double;
+    literal.value = bit_cast<uint64_t>(value);
+  } else {
+    text.consume_back("U");
+    isMalformed |= text.getAsInteger(0, literal.value);
+  }
+  if (isMalformed)
+    failExpecting("a number of up to 64 bits");
+  advance();
+
+  if (isNegative && literal.kind == Operand::Kind::Integer)
+    literal.value = -literal.value;
+  else if (isNegative)
+    literal.value ^= 1ULL << (literal.kind == Operand::Kind::Single ? 31 : 63);
+  return literal;
+}
+
+Operand Parser::parseScalar() {
+  if (token.kind == Number || token.text == "-")
+    return parseLiteral();
+  Operand operand{.kind = Operand::Kind::Name, .isNegated = accept("!")};
+  operand.name = expect(Identifier, "an operand");
+  if (token.kind == Dotted)
+    operand.component = advance();
+  if (accept("+") || token.text == "-") {
+    Operand offset = parseLiteral();
+    if (offset.kind != Operand::Kind::Integer)
+      fail("an offset must be an integer");
+    operand.value = offset.value;
+  }
+  return operand;
+}
+
+Operand Parser::parseVector() {
+  Operand vector{.kind = Operand::Kind::Vector};
+  expect("{");
+  do
+    vector.elements.push_back(parseScalar());
+  while (accept(","));
+  expect("}");
+  return vector;
+}
+
+Operand Parser::parseOperand() {
+  if (token.text == "{")
+    return parseVector();
+  if (accept("[")) {
+    Operand address{.kind = Operand::Kind::Address,
+                    .elements = {parseScalar()}};
+    if (accept(","))
+      address.elements.push_back(parseVector());
+    expect("]");
+    return address;
+  }
+  Operand first = parseScalar();
+  if (!accept("|"))
+    return first;
+  return {.kind = Operand::Kind::Pair, .elements = {first, parseScalar()}};
+}
+
+//===----------------------------------------------------------------------===//
+// Declarations
+//===----------------------------------------------------------------------===//
+
+std::optional<Space> Parser::acceptSpace() {
+  for (Space space : {Space::Global, Space::Const, Space::Param, Space::Shared,
+                      Space::Local}) {
+    if (token.kind == Dotted && token.text.drop_front() == getName(space)) {
+      advance();
+      return space;
+    }
+  }
+  return std::nullopt;
+}
+
+void Parser::parseInitializer(Variable &variable, Type type) {
+  bool isList = accept("{");
+  do {
+    std::optional<uint64_t> bits = parseLiteral().getBitsAs(type);
+    if (!bits)
+      return fail("the initializer is not of type ." + getName(type));
+    for (unsigned byte = 0; byte < getByteWidth(type); ++byte)
+      variable.initializer.push_back(*bits >> (8 * byte));
+  } while (isList && accept(","));
+  if (isList)
+    expect("}");
+  if (std::exchange(variable.isDynamic, false))
+    variable.size = variable.initializer.size();
+  if (variable.initializer.size() > variable.size)
+    fail("the initializer is longer than its variable");
+}
+
+StringRef Parser::parseVariable(Space space, StringMap<Variable> &variables) {
+  uint64_t alignment = accept(".align") ? parseCount() : 1;
+  if (!isPowerOf2_64(alignment))
+    fail("an alignment must be a power of two, but is " + Twine(alignment));
+  Type type = parseTypeName();
+  if (getByteWidth(type) == 0)
+    fail("a variable cannot have type ." + getName(type));
+  // This describes what the parameter points to, not the parameter.
+  if (accept(".ptr")) {
+    acceptSpace();
+    if (accept(".align"))
+      parseCount();
+  }
+  StringRef name = expect(Identifier, "a name");
+
+  Variable variable{.space = space, .size = getByteWidth(type)};
+  variable.alignment = std::max(alignment, variable.size);
+  while (accept("[")) {
+    variable.isDynamic |= token.text == "]";
+    variable.size *= token.text == "]" ? 0 : parseCount();
+    if (variable.size > maxVariableBytes)
+      fail("'" + name + "' is larger than the limit of 1 GiB");
+    expect("]");
+  }
+  if ((space == Space::Global || space == Space::Const) && accept("="))
+    parseInitializer(variable, type);
+  if (variable.isDynamic && space != Space::Shared)
+    fail("'" + name + "' needs a size");
+  declare(variables, name, std::move(variable));
+  return name;
+}
+
+void Parser::parseRegisters(Scope &scope) {
+  Type type = parseTypeName();
+  do {
+    StringRef name = expect(Identifier, "a register name");
+    if (accept("<")) {
+      declare(scope.registerRanges, name, {type, parseCount()});
+      expect(">");
+    } else {
+      declare(scope.registers, name, {type});
+    }
+  } while (accept(","));
+  expect(";");
+}
+
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
+
+void Parser::parseLabel(Entry &entry, unsigned scope, StringRef name) {
+  if (!accept(".branchtargets"))
+    return declare<unsigned>(entry.scopes[scope].labels, name,
+                             entry.statements.size());
+  SmallVector<StringRef> targets;
+  do
+    targets.push_back(expect(Identifier, "a label"));
+  while (accept(","));
+  declare(entry.scopes[scope].branchTargets, name, std::move(targets));
+  expect(";");
+}
+
+void Parser::parseStatement(Entry &entry, unsigned scope) {
+  Statement statement{.scope = scope, .line = token.line};
+  if (accept("@"))
+    statement.guard = parseScalar();
+  StringRef name = expect(Identifier, "an instruction");
+  if (!statement.guard && accept(":"))
+    return parseLabel(entry, scope, name);
+  if (name == "call")
+    return fail("the simulator does not model calls");
+
+  statement.opcode = name;
+  while (token.kind == Dotted)
+    statement.opcode += advance();
+  if (token.text != ";") {
+    do
+      statement.operands.push_back(parseOperand());
+    while (accept(","));
+  }
+  expect(";");
+  entry.statements.push_back(std::move(statement));
+}
+
+void Parser::parseScope(Entry &entry, unsigned parent, unsigned depth) {
+  if (depth > maxScopeDepth)
+    return fail("braces nest deeper than the limit of " + Twine(maxScopeDepth));
+  expect("{");
+  unsigned scope = entry.scopes.size();
+  entry.scopes.push_back({.parent = parent});
+  while (!acceptCloser("}")) {
+    if (token.text == "{") {
+      parseScope(entry, scope, depth + 1);
+    } else if (accept(".reg")) {
+      parseRegisters(entry.scopes[scope]);
+    } else if (token.text == ".param") {
+      fail("the simulator does not model calls");
+    } else if (std::optional<Space> space = acceptSpace()) {
+      parseVariable(*space, entry.scopes[scope].variables);
+      expect(";");
+    } else if (!skipAnnotation()) {
+      parseStatement(entry, scope);
+    }
+  }
+}
+
+void Parser::parseLaunchBounds(LaunchBounds &bounds) {
+  while (token.kind == Dotted) {
+    if (accept(".reqntid"))
+      bounds.requiredThreads = parseDim3();
+    else if (accept(".maxntid"))
+      bounds.maxThreads = parseDim3();
+    else if (accept(".reqnctapercluster"))
+      bounds.requiredCluster = parseDim3();
+    else if (accept(".maxnreg"))
+      bounds.maxRegisters = parseCount();
+    else if (accept(".minnctapersm"))
+      bounds.minBlocksPerSM = std::max(parseCount(), 1U);
+    else if (accept(".maxclusterrank"))
+      parseCount();
+    else if (!accept(".explicitcluster") && !skipAnnotation())
+      fail("unknown directive '" + token.text + "'");
+  }
+}
+
+void Parser::parseEntry() {
+  Entry &entry = module.entries.emplace_back();
+  entry.line = token.line;
+  entry.name = expect(Identifier, "a kernel name");
+  Scope &signature = entry.scopes.emplace_back();
+  if (accept("(") && !accept(")")) {
+    do {
+      expect(".param");
+      entry.parameters.push_back(
+          parseVariable(Space::Param, signature.variables));
+    } while (accept(","));
+    expect(")");
+  }
+  parseLaunchBounds(entry.bounds);
+  parseScope(entry, /*parent=*/0, /*depth=*/1);
+}
+
+//===----------------------------------------------------------------------===//
+// Modules
+//===----------------------------------------------------------------------===//
+
+void Parser::parseHeader() {
+  expect(".version");
+  auto [majorText, minorText] = token.text.split('.');
+  uint8_t major = 0;
+  uint8_t minor = 0;
+  if (majorText.getAsInteger(10, major) || minorText.getAsInteger(10, minor))
+    failExpecting("a version such as 8.7");
+  advance();
+  module.version = (10 * major) + minor;
+
+  expect(".target");
+  StringRef chip = token.text;
+  if (!chip.consume_front("sm_") ||
+      chip.consumeInteger(10, module.target.computeCapability) ||
+      !is_contained({"", "a", "f"}, chip))
+    failExpecting("a target such as sm_90a");
+  module.target.suffix = chip;
+  advance();
+  if (accept(","))
+    expect("debug");
+
+  expect(".address_size");
+  expect("64");
+}
+
+void Parser::parseTopLevel() {
+  if (skipAnnotation())
+    return;
+  if (is_contained({".visible", ".extern", ".weak", ".common"}, token.text))
+    advance();
+  if (accept(".entry"))
+    return parseEntry();
+  // Calls are refused, so no function can run.
+  if (accept(".func")) {
+    while (!acceptCloser(";"))
+      if (advance() == "{")
+        return skipBraces();
+    return;
+  }
+  std::optional<Space> space = acceptSpace();
+  if (!space || space == Space::Param || space == Space::Local)
+    return failExpecting("a kernel or a variable");
+  parseVariable(*space, module.variables);
+  expect(";");
+}
+
+Expected<Module> Parser::parse() {
+  parseHeader();
+  while (token.kind != End)
+    parseTopLevel();
+  if (failure)
+    return makeError(CUDA_ERROR_INVALID_PTX, "{0}", *failure);
+  return std::move(module);
+}
+
+Expected<Module> parseModule(StringRef source) {
+  if (source.size() > maxSourceBytes)
+    return makeError(CUDA_ERROR_INVALID_PTX,
+                     "the PTX has {0} bytes, but the limit is {1}",
+                     source.size(), maxSourceBytes);
+  source.consume_front("\xEF\xBB\xBF");
+  return Parser(source).parse();
+}
+
+} // namespace tilering::sim::ptx
