@@ -107,6 +107,15 @@ static bool isBundle(StringRef contents) {
   return contents.starts_with('{') && !contents.starts_with("{-#");
 }
 
+static Expected<Bundle> readBundle(StringRef contents) {
+  for (StringRef name : {"stages", "warp-specialize"})
+    if (const cl::Option *option = cl::getRegisteredOptions().lookup(name);
+        option && option->getNumOccurrences() != 0)
+      return makeError("a bundle is already compiled, so --{0} cannot apply",
+                       name);
+  return parseBundle(contents);
+}
+
 /// Leaves `bundle` only the kernel to run, with its variants for `--target`.
 static Error selectKernel(Bundle &bundle) {
   Expected<const KernelManifest &> found = findKernel(bundle, entry);
@@ -185,7 +194,7 @@ int main(int argc, char **argv) {
   if (!file)
     return report(file.takeError());
   if (isBundle((*file)->getBuffer())) {
-    Expected<Bundle> bundle = parseBundle((*file)->getBuffer());
+    Expected<Bundle> bundle = readBundle((*file)->getBuffer());
     return report(bundle ? run(*bundle, *gpus)
                          : createFileError(inputPath, bundle.takeError()));
   }
