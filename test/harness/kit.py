@@ -1,0 +1,100 @@
+"""Makes a folder that runs the execution tests on a machine without LLVM."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness.runner import DEFAULT_TIMEOUT_SECONDS, find_tests, run_test
+from harness.settings import ROOT, Settings
+
+MAX_BYTES = 50_000_000
+
+_COPIED_FOLDERS = ("examples", "test/Execution", "test/harness")
+
+_RUN_SCRIPT = '''\
+"""Runs TileRing's execution tests. See README.md."""
+
+import sys
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(Path(__file__).resolve().parent / "test"))
+
+from harness.runner import main
+
+main()
+'''
+
+
+class KitError(Exception):
+    """The kit cannot be made."""
+
+
+def _copy_files(kit: Path, bin_folder: Path) -> None:
+    caches = shutil.ignore_patterns("__pycache__", ".*")
+    for folder in _COPIED_FOLDERS:
+        shutil.copytree(ROOT / folder, kit / folder, ignore=caches)
+    (kit / "bin").mkdir()
+    shutil.copy(bin_folder / "tile-launch", kit / "bin")
+    shutil.copy(ROOT / "docs/gpu-kit.md", kit / "README.md")
+    (kit / "run.py").write_text(_RUN_SCRIPT, encoding="utf-8")
+
+
+def _collect_bundles(kit: Path, bin_folder: Path) -> None:
+    """Runs the kit's tests in the simulator and keeps what they compile."""
+    tests = find_tests(kit)
+    if not tests:
+        raise KitError("there is no test/Execution/test_*.py")
+    (kit / "bundles").mkdir()
+    environment = Settings(bundles=str(kit / "bundles")).environment(kit, bin_folder)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        outcomes = pool.map(
+            lambda test: run_test(test, environment, DEFAULT_TIMEOUT_SECONDS), tests
+        )
+    # A test that stops early has not compiled everything.
+    failures = [
+        f"{test.name} must pass in the simulator: {outcome.verdict}\n{outcome.output}"
+        for test, outcome in zip(tests, outcomes, strict=True)
+        if outcome.failed
+    ]
+    if failures:
+        raise KitError("\n".join(failures))
+
+
+def make_kit(bin_folder: Path, output: Path) -> int:
+    """Puts a kit at `output`, in place of any earlier one, and returns its bytes."""
+    is_kit = (output / "run.py").is_file() and (output / "bundles").is_dir()
+    if output.exists() and not is_kit and any(output.iterdir()):
+        raise KitError(f"{output} holds something other than a kit")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent) as staging:
+        kit = Path(staging, "kit")
+        _copy_files(kit, bin_folder)
+        _collect_bundles(kit, bin_folder)
+        size = sum(file.stat().st_size for file in kit.rglob("*") if file.is_file())
+        if size >= MAX_BYTES:
+            raise KitError(f"the kit must be under {MAX_BYTES} bytes, but has {size}")
+        if output.exists():
+            output.rename(Path(staging, "earlier"))
+        kit.rename(output)
+    return size
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, required=True, help="the built programs")
+    parser.add_argument("--output", type=Path, required=True, help="the kit's folder")
+    options = parser.parse_args()
+    try:
+        size = make_kit(options.bin.resolve(), options.output.resolve())
+    except (KitError, OSError) as error:
+        sys.exit(f"error: {error}")
+    print(f"{options.output}: {size / 1e6:.1f} MB; in it, run: python3 run.py")
+
+
+if __name__ == "__main__":
+    main()
