@@ -123,6 +123,17 @@ TEST_F(ArgumentTest, Disjoint) {
                       "('A'), but does");
 }
 
+TEST_F(ArgumentTest, AnUndecidedOverlapIsRefused) {
+  values[0] = matrix(base, {1 << 20, 1}, {6, 1});
+  values[1] = matrix(base + 2, {1 << 20, 1}, {10, 1});
+  EXPECT_EQ(launchAssuming({.kind = Disjoint, .argument = 1, .other = 0}),
+            "argument 1 ('C'): the array must not overlap argument 0 ('A'), "
+            "but might");
+  values[1] = matrix(base, {200001, 200000}, {200000, 200001});
+  EXPECT_THAT(launch(),
+              testing::EndsWith("strides [200000, 200001] they might"));
+}
+
 TEST_F(ArgumentTest, Comparisons) {
   unsigned n = addStep({.kind = Step::Kind::Scalar, .argument = 2});
   unsigned rows = addStep({.kind = Step::Kind::Size});

@@ -1,0 +1,28 @@
+"""Stands in for tile-compile: the source names a kernel of kernels.ptx.
+
+A second word is printed as a warning. Each call is logged to `COMPILER_LOG`.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from bundles import array, bundle, kernel, scalar
+
+KERNELS = {
+    "echo": kernel("echo64", array("out", "f64"), scalar("x", "f64"), grid_steps=None),
+    "nothing": kernel("nothing", array("A", "i32")),
+    "race": kernel("race", array("last", "i32"), block=[64, 1, 1]),
+}
+
+source, target, *flags, output = sys.argv[1:]
+with Path(os.environ["COMPILER_LOG"]).open("a") as log:
+    print(target, *flags, file=log)
+name, *warnings = Path(source).read_text().split()
+for warning in warnings:
+    print(f"warning: {warning}", file=sys.stderr)
+if name not in KERNELS:
+    sys.exit(f"error: no {name}")
+Path(output).write_text(
+    bundle(KERNELS[name], targets=[target.removeprefix("--target=")])
+)

@@ -1,0 +1,81 @@
+# RUN: %python %s
+"""The package that the execution tests use."""
+
+import os
+import tempfile
+import unittest
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from Inputs.programs import install_tools
+
+import harness
+
+
+class HarnessTest(harness.ExecutionTest):
+    def setUp(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        install_tools(folder / "bin")
+        self.log = folder / "log"
+        variables = {"PATH": str(folder / "bin"), "COMPILER_LOG": str(self.log)}
+        self.enterContext(mock.patch.dict(os.environ, variables))
+
+    def test_run_returns_every_argument(self):
+        self.assertEqual(self.targets, ("sm_90a", "sm_120a"))
+        for target in self.targets:
+            kernel = harness.compile_kernel("echo", target)
+            for value in -0.1, np.float32(-0.1), 3:
+                before = np.ones(2)
+                after, scalar = kernel.run(before, value, grid=(1, 1))
+                self.assertEqual(after.tolist(), [float(value), 1])
+                self.assertEqual(before.tolist(), [1, 1])
+                self.assertIs(scalar, value)
+
+    def test_options_are_passed_and_results_cached(self):
+        for stages in 1, 2, 1:
+            harness.compile_kernel(
+                "echo", "sm_90a", stages=stages, warp_specialize=False
+            )
+        self.assertEqual(
+            self.log.read_text().splitlines(),
+            [
+                f"--target=sm_90a --stages={stages} --warp-specialize=false --emit=bundle -o"
+                for stages in (1, 2)
+            ],
+        )
+
+    def test_any_diagnostic_fails(self):
+        with self.assertRaisesRegex(
+            harness.CompileError, "exited with 1:\nerror: no gemm"
+        ):
+            harness.compile_kernel("gemm", "sm_90a")
+        with self.assertRaisesRegex(harness.CompileError, "warning: spills"):
+            harness.compile_kernel("echo spills", "sm_90a")
+
+    def test_a_refused_launch_fails(self):
+        kernel = harness.compile_kernel("nothing", "sm_90a")
+        with self.assertRaisesRegex(harness.RunError, "(?s)status 1:.*must be i32"):
+            kernel.run(np.ones(2))
+
+    def test_schedules_must_agree(self):
+        kernel = harness.compile_kernel("race", "sm_90a")
+        with self.assertRaisesRegex(harness.RunError, "argument 0 differs between"):
+            kernel.run(np.zeros(1, np.int32))
+
+    def test_to_bf16(self):
+        for value, rounded in [
+            (257, 256),
+            (259, 260),
+            (-257 - 2**-30, -258),
+            (3 * 2.0**-134, 2.0**-132),
+            (3.4e38, np.inf),
+            (np.nan, np.nan),
+        ]:
+            np.testing.assert_array_equal(
+                harness.to_bf16([value]), np.float32([rounded]), strict=True
+            )
+
+
+if __name__ == "__main__":
+    unittest.main()
