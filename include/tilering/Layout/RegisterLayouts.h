@@ -1,0 +1,68 @@
+//===- RegisterLayouts.h - Tiles spread over threads ------------*- C++ -*-===//
+//
+// The layouts that the tensor cores dictate, and the one that suits memory.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_LAYOUT_REGISTERLAYOUTS_H
+#define TILERING_LAYOUT_REGISTERLAYOUTS_H
+
+#include "tilering/Layout/Layout.h"
+
+namespace tilering {
+
+/// Returns a layout of `shape` over `numWarps` warps in which neighbouring
+/// lanes hold neighbouring elements. `order` lists the dimensions, innermost
+/// first. Threads for which the extents leave no share repeat others.
+Layout getBlockedLayout(llvm::ArrayRef<int64_t> shape,
+                        llvm::ArrayRef<int64_t> order, int64_t numWarps);
+
+/// How a product of `m` by `n` results is divided among warps that each issue
+/// `mma.sync.m16n8k16` on 16-bit operands.
+class WarpMmaTiling {
+public:
+  static constexpr int64_t instructionM = 16;
+  static constexpr int64_t instructionN = 8;
+  static constexpr int64_t instructionK = 16;
+
+  /// The extents must be multiples of the instruction's.
+  WarpMmaTiling(int64_t m, int64_t n, int64_t numWarps);
+
+  /// The instructions that each warp issues along M and along N.
+  int64_t getStepsM() const { return stepsM; }
+  int64_t getStepsN() const { return stepsN; }
+
+  /// Registers hold one fragment after another: N fastest, then M, then K.
+  Layout getAccumulator() const;
+  Layout getLhs(int64_t k) const;
+  Layout getRhs(int64_t k) const;
+
+private:
+  int64_t warpsM = 1, warpsN = 1, copies = 1;
+  int64_t stepsM = 1, stepsN = 1;
+};
+
+/// How a product of `m` by `n` results is divided among warpgroups that each
+/// issue `wgmma.m64nNk16` on 16-bit operands.
+class WarpgroupMmaTiling {
+public:
+  static constexpr int64_t instructionM = 64;
+  static constexpr int64_t instructionK = 16;
+
+  /// `m` must be a multiple of the instruction's, and `numWarps` of four. N is
+  /// cut only at multiples of `granuleN`, a multiple of 8 that divides `n`.
+  WarpgroupMmaTiling(int64_t m, int64_t n, int64_t numWarps, int64_t granuleN);
+
+  int64_t getInstructionN() const { return instructionN; }
+
+  /// Registers hold the results of one instruction after another.
+  Layout getAccumulator() const;
+
+private:
+  int64_t groupsM, groupsN, copies;
+  int64_t stepsM, columnsPerGroup, instructionN;
+};
+
+} // namespace tilering
+
+#endif // TILERING_LAYOUT_REGISTERLAYOUTS_H

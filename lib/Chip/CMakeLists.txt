@@ -1,0 +1,1 @@
+tilering_add_library(TileRingChip Chip.cpp)

@@ -1,0 +1,44 @@
+//===- Chip.cpp - The table of target facts -------------------------------===//
+
+#include "tilering/Chip/Chip.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace tilering;
+
+static constexpr Chip chips[] = {
+    {.name = "sm_90a",
+     .computeCapability = 90,
+     .ptxVersion = 86,
+     .sharedBytesPerBlock = 232448,
+     .hasWarpgroupMma = true},
+    {.name = "sm_120a",
+     .computeCapability = 120,
+     .ptxVersion = 87,
+     .sharedBytesPerBlock = 101376,
+     .hasWarpgroupMma = false},
+};
+
+int64_t Chip::getEntryRegisters(int64_t numWarps) const {
+  int64_t share = registersPerBlock / (numWarps * threadsPerWarp);
+  return llvm::alignDown(std::min(share, maxRegistersPerThread),
+                         registerGranule);
+}
+
+llvm::ArrayRef<Chip> tilering::getChips() { return chips; }
+
+const Chip *tilering::findChip(llvm::StringRef name) {
+  for (const Chip &chip : chips)
+    if (name == chip.name || name == chip.name.drop_back())
+      return &chip;
+  return nullptr;
+}
+
+std::string tilering::describeUnknownChip(llvm::StringRef name) {
+  auto names = llvm::map_range(chips, [](const Chip &c) { return c.name; });
+  return llvm::formatv("unknown target '{0}'; the targets are {1}", name,
+                       llvm::join(names, ", "));
+}

@@ -1,0 +1,7 @@
+tilering_add_library(TileRingLayout
+  Layout.cpp
+  RegisterLayouts.cpp
+  SharedAccess.cpp
+  SharedLayout.cpp
+
+  LINK TileRingChip)
