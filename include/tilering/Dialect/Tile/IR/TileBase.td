@@ -1,0 +1,79 @@
+//===- TileBase.td - The tile dialect and its types --------*- tablegen -*-===//
+
+#ifndef TILERING_DIALECT_TILE_IR_TILEBASE_TD
+#define TILERING_DIALECT_TILE_IR_TILEBASE_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/IR/TensorEncoding.td"
+include "tilering/Dialect/Tile/IR/TileEnums.td"
+
+def Tile_Dialect : Dialect {
+  let name = "tile";
+  let cppNamespace = "::tilering::tile";
+  let summary = "What one thread block computes, in program order";
+  let description = [{
+    A kernel in the `tile` dialect is a sequential program without threads,
+    barriers or stages. Tiles are builtin tensors of static shape, so `arith`
+    and `scf` work on them. Arrays in global memory are strided memrefs, shared
+    buffers come from `tma.alloc`, and `gpu.block_id` tells blocks apart.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::tilering::tma::TmaDialect",
+  ];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  let hasConstantMaterializer = 1;
+}
+
+def Tile_LayoutAttr : AttrDef<Tile_Dialect, "Layout",
+    [DeclareAttrInterfaceMethods<VerifiableTensorEncoding>]> {
+  let mnemonic = "layout";
+  let summary = "which thread holds which element of a tile";
+  let description = [{
+    The encoding that `--tile-assign-layouts` gives to a tensor. `registers`,
+    `lanes` and `warps` give, for each low bit of that index, the element of
+    the `atom` that the bit selects; those of the set bits combine by exclusive
+    or. The rest of each index is read as the `digits`, least significant first.
+    A digit places that many blocks `along` a dimension or, without one, repeats
+    a block.
+
+    ```mlir
+    // 96 elements over one warp: lane l holds l, l + 32 and l + 64.
+    #tile.layout<atom [32] lanes [[1], [2], [4], [8], [16]]
+                 digits [3 registers along 0]>
+    ```
+  }];
+  let parameters = (ins
+    AttrParameter<"::tilering::Layout", "", "const ::tilering::Layout &">:$value);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Tile_PartitionType : TypeDef<Tile_Dialect, "Partition"> {
+  let mnemonic = "partition";
+  let summary = "an array cut into equal tiles";
+  let description = [{
+    An array in global memory, seen as a grid of tiles of the given shape. The
+    last tile along a dimension may reach past the array's end.
+
+    ```mlir
+    !tile.partition<128x64, memref<?x?xf16, strided<[?, 1]>>>
+    ```
+  }];
+  let parameters = (ins
+    ArrayRefParameter<"int64_t">:$tileShape,
+    "::mlir::MemRefType":$array);
+  let assemblyFormat = "`<` custom<Shape>($tileShape) `,` $array `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    int64_t getRank() const { return getTileShape().size(); }
+    /// Returns the type of one tile, without a layout.
+    ::mlir::RankedTensorType getTileType() const;
+  }];
+}
+
+class Tile_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Tile_Dialect, mnemonic, traits>;
+
+#endif // TILERING_DIALECT_TILE_IR_TILEBASE_TD

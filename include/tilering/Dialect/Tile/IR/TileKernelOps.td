@@ -1,0 +1,135 @@
+//===- TileKernelOps.td - Kernels and their launch ---------*- tablegen -*-===//
+
+#ifndef TILERING_DIALECT_TILE_IR_TILEKERNELOPS_TD
+#define TILERING_DIALECT_TILE_IR_TILEKERNELOPS_TD
+
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/FunctionInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "tilering/Dialect/Tile/IR/TileBase.td"
+include "tilering/Interfaces/ThreadGroup.td"
+
+def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
+    SingleBlockImplicitTerminator<"ReturnOp">, ThreadGroupOpInterface,
+    DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
+  let summary = "A program for one thread block";
+  let description = [{
+    Arguments are scalars and strided memrefs; outputs are arguments too. Their
+    names are kept for the messages of the launch. An array that the kernel
+    writes must not overlap another argument, which the launch checks.
+
+    These attributes are hints. They never change a result.
+
+    | Hint | Meaning | Default |
+    |---|---|---|
+    | `warps` | The warps that compute. Specialization adds four that load. | 8 if a tile has 16384 elements, else 4 |
+    | `stages` | How many steps of a loop may be in shared memory at once. | The most that fit, up to 16 |
+    | `specialize` | Whether loads get warps of their own. | `true` |
+
+    The pipeline records `target`, `shared_bytes` and `manifest`.
+
+    ```mlir
+    tile.kernel @scale(%X: memref<?xf32>, %factor: f32) attributes {warps = 4} {
+    }
+    ```
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name,
+    TypeAttrOf<FunctionType>:$function_type,
+    OptionalAttr<StrArrayAttr>:$arg_names,
+    OptionalAttr<DictArrayAttr>:$arg_attrs,
+    OptionalAttr<DictArrayAttr>:$res_attrs,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>>:$warps,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<65536>]>>:$stages,
+    OptionalAttr<BoolAttr>:$specialize,
+    OptionalAttr<StrAttr>:$target,
+    OptionalAttr<I64Attr>:$shared_bytes,
+    OptionalAttr<StrAttr>:$manifest);
+  let regions = (region SizedRegion<1>:$region);
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    using ::mlir::OpTrait::SingleBlock<KernelOp>::getBody;
+
+    ::mlir::Region *getCallableRegion() { return &getRegion(); }
+    ::llvm::ArrayRef<::mlir::Type> getArgumentTypes() {
+      return getFunctionType().getInputs();
+    }
+    ::llvm::ArrayRef<::mlir::Type> getResultTypes() { return {}; }
+
+    int64_t getNumWarps() { return getWarps().value_or(0); }
+
+    /// Returns the name that the source gave to an argument.
+    std::string getArgumentName(unsigned index);
+
+    /// Returns the chip that `--tile-prepare` recorded. Emits an error and
+    /// returns null if that pass has not run.
+    const ::tilering::Chip *requireChip();
+  }];
+}
+
+def Tile_ReturnOp : Tile_Op<"return", [HasParent<"KernelOp">, Pure, ReturnLike,
+    Terminator]> {
+  let summary = "Ends a kernel";
+  let description = "The implicit terminator of `tile.kernel`.";
+  let assemblyFormat = "attr-dict";
+}
+
+def Tile_LaunchResource : Resource<"::tilering::tile::LaunchResource">;
+
+class Tile_LaunchOp<string mnemonic> : Tile_Op<mnemonic, [
+    HasParent<"KernelOp">, MemoryEffects<[MemWrite<Tile_LaunchResource>]>]>;
+
+def Tile_GridOp : Tile_LaunchOp<"grid"> {
+  let summary = "Says how many blocks to launch";
+  let description = [{
+    Gives the grid along x, y and z. The launch computes it on the host, so it
+    must follow from integer arguments and the sizes of arrays, by `index`
+    arithmetic. A kernel without this op takes its grid from the caller.
+
+    ```mlir
+    tile.grid %rows, %columns
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$extents);
+  let assemblyFormat = "$extents attr-dict";
+  let hasVerifier = 1;
+}
+
+def Tile_SameSizeOp : Tile_LaunchOp<"same_size"> {
+  let summary = "Requires two arrays to agree in a dimension";
+  let description = [{
+    The launch refuses arguments whose sizes along these dimensions differ.
+
+    ```mlir
+    tile.same_size %A[1], %B[0] : memref<?x?xf16>, memref<?x?xf16>
+    ```
+  }];
+  let arguments = (ins
+    AnyStridedMemRef:$lhs, I64Attr:$lhsDim,
+    AnyStridedMemRef:$rhs, I64Attr:$rhsDim);
+  let assemblyFormat = [{
+    $lhs `[` $lhsDim `]` `,` $rhs `[` $rhsDim `]` attr-dict `:`
+    type($lhs) `,` type($rhs)
+  }];
+  let hasVerifier = 1;
+}
+
+def Tile_AssumeOp : Tile_LaunchOp<"assume"> {
+  let summary = "Requires a fact of the arguments";
+  let description = [{
+    The launch refuses arguments for which the condition is false, and gives
+    the message as the reason. The condition is an `arith.cmpi` of values that
+    the host can compute, as for `tile.grid`.
+
+    ```mlir
+    tile.assume %fits, "the table holds at most 64 steps"
+    ```
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$message);
+  let assemblyFormat = "$condition `,` $message attr-dict";
+  let hasCanonicalizeMethod = 1;
+}
+
+#endif // TILERING_DIALECT_TILE_IR_TILEKERNELOPS_TD

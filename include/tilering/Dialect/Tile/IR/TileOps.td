@@ -1,0 +1,10 @@
+//===- TileOps.td - The ops of the tile dialect ------------*- tablegen -*-===//
+
+#ifndef TILERING_DIALECT_TILE_IR_TILEOPS_TD
+#define TILERING_DIALECT_TILE_IR_TILEOPS_TD
+
+include "tilering/Dialect/Tile/IR/TileKernelOps.td"
+include "tilering/Dialect/Tile/IR/TileMemoryOps.td"
+include "tilering/Dialect/Tile/IR/TileValueOps.td"
+
+#endif // TILERING_DIALECT_TILE_IR_TILEOPS_TD

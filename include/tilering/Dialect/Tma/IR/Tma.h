@@ -1,0 +1,74 @@
+//===- Tma.h - The tma dialect ----------------------------------*- C++ -*-===//
+
+#ifndef TILERING_DIALECT_TMA_IR_TMA_H
+#define TILERING_DIALECT_TMA_IR_TMA_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+#include "tilering/Interfaces/ThreadGroup.h"
+#include "tilering/Layout/SharedLayout.h"
+
+#include "tilering/Dialect/Tma/IR/TmaDialect.h.inc"
+#include "tilering/Dialect/Tma/IR/TmaEnums.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "tilering/Dialect/Tma/IR/TmaTypes.h.inc"
+
+#define GET_OP_CLASSES
+#include "tilering/Dialect/Tma/IR/TmaOps.h.inc"
+
+namespace tilering::tma {
+
+inline constexpr int64_t maxStages = 1 << 16;
+
+/// The most bytes that one phase of an mbarrier can expect.
+inline constexpr int64_t maxPhaseBytes = (1 << 20) - 1;
+
+/// Tensor copies take signed 32-bit coordinates. An array's extents stay this
+/// far below their limit so that a whole tile fits past the array's end.
+inline constexpr int64_t maxArrayExtent =
+    (int64_t{1} << 31) - 2 * maxTileElements;
+
+/// The multiple of bytes that a tensor map's address and strides must be.
+inline constexpr int64_t arrayAlignment = 16;
+
+/// Returns true for the types that arrays and views can hold.
+bool isStorable(mlir::Type elementType);
+
+/// Checks the rank and the size of a tile.
+mlir::LogicalResult
+verifyTileShape(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,
+                llvm::ArrayRef<int64_t> shape);
+
+mlir::LogicalResult
+verifyStageCount(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,
+                 int64_t count);
+
+/// Returns the dimensions of `array`, innermost first: one with a stride of 1
+/// if there is one, then the others from last to first.
+llvm::SmallVector<int64_t> getArrayOrder(mlir::MemRefType array);
+
+/// Returns why the types alone forbid a tensor map from `array` to `view`, or
+/// nothing if they allow one.
+std::optional<std::string> findTensorMapObstacle(mlir::MemRefType array,
+                                                 ViewType view);
+
+/// The size and the alignment of a view, an mbarrier or a set of stages. Views
+/// must have layouts.
+int64_t getNumBytes(mlir::Type buffer);
+int64_t getAlignment(mlir::Type buffer);
+
+/// Parses and prints `4 x [128x64xf16, mbarrier]`.
+mlir::ParseResult parseStages(mlir::AsmParser &parser, int64_t &count,
+                              llvm::SmallVectorImpl<mlir::Type> &fields);
+void printStages(mlir::AsmPrinter &printer, int64_t count,
+                 llvm::ArrayRef<mlir::Type> fields);
+
+} // namespace tilering::tma
+
+#endif // TILERING_DIALECT_TMA_IR_TMA_H

@@ -1,0 +1,5 @@
+tilering_add_mlir_library(TileRingRingDialect
+  RingOps.cpp
+  RingTypes.cpp
+
+  LINK TileRingTileDialect)

@@ -1,0 +1,5 @@
+tilering_add_mlir_library(TileRingTmaDialect
+  TmaOps.cpp
+  TmaTypes.cpp
+
+  LINK TileRingInterfaces TileRingLayout)

@@ -1,0 +1,278 @@
+//===- TmaTypes.cpp - The tma dialect and its types -----------------------===//
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "tilering/Dialect/Tma/IR/Tma.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tilering;
+using namespace tilering::tma;
+
+/// Parses `128x64xf16 order [1, 0] swizzle 128`.
+static ParseResult parseTile(AsmParser &parser, ViewType &view) {
+  SMLoc loc = parser.getCurrentLocation();
+  SmallVector<int64_t> shape, order;
+  Type elementType;
+  int64_t swizzle = 0;
+  if (parser.parseDimensionList(shape, /*allowDynamic=*/false) ||
+      parser.parseType(elementType))
+    return failure();
+  if (succeeded(parser.parseOptionalKeyword("order"))) {
+    auto parseDim = [&] { return parser.parseInteger(order.emplace_back()); };
+    if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseDim))
+      return failure();
+    if (succeeded(parser.parseOptionalKeyword("swizzle")) &&
+        parser.parseInteger(swizzle))
+      return failure();
+  }
+  view = parser.getChecked<ViewType>(loc, parser.getContext(), shape,
+                                     elementType, order, swizzle);
+  return success(view != nullptr);
+}
+
+static void printTile(AsmPrinter &printer, ViewType view) {
+  printer.printDimensionList(view.getShape());
+  printer << 'x' << view.getElementType();
+  if (view.hasLayout())
+    printer << " order [" << view.getOrder() << ']';
+  if (view.getSwizzle())
+    printer << " swizzle " << view.getSwizzle();
+}
+
+ParseResult tma::parseStages(AsmParser &parser, int64_t &count,
+                             SmallVectorImpl<Type> &fields) {
+  auto parseField = [&]() -> ParseResult {
+    if (succeeded(parser.parseOptionalKeyword(MBarrierType::getMnemonic()))) {
+      fields.push_back(MBarrierType::get(parser.getContext()));
+      return success();
+    }
+    ViewType view;
+    if (parseTile(parser, view))
+      return failure();
+    fields.push_back(view);
+    return success();
+  };
+  return failure(
+      parser.parseInteger(count) || parser.parseKeyword("x") ||
+      parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseField));
+}
+
+void tma::printStages(AsmPrinter &printer, int64_t count,
+                      ArrayRef<Type> fields) {
+  printer << count << " x [";
+  llvm::interleaveComma(fields, printer, [&](Type field) {
+    if (auto view = dyn_cast<ViewType>(field))
+      printTile(printer, view);
+    else
+      printer << MBarrierType::getMnemonic();
+  });
+  printer << ']';
+}
+
+#include "tilering/Dialect/Tma/IR/TmaDialect.cpp.inc"
+#include "tilering/Dialect/Tma/IR/TmaEnums.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "tilering/Dialect/Tma/IR/TmaTypes.cpp.inc"
+
+void TmaDialect::initialize() {
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "tilering/Dialect/Tma/IR/TmaTypes.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "tilering/Dialect/Tma/IR/TmaOps.cpp.inc"
+      >();
+}
+
+//===----------------------------------------------------------------------===//
+// ViewType
+//===----------------------------------------------------------------------===//
+
+bool tma::isStorable(Type elementType) {
+  if (elementType.isSignlessInteger())
+    return llvm::is_contained({8u, 16u, 32u, 64u},
+                              elementType.getIntOrFloatBitWidth());
+  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(elementType);
+}
+
+LogicalResult tma::verifyTileShape(function_ref<InFlightDiagnostic()> emitError,
+                                   ArrayRef<int64_t> shape) {
+  if (shape.empty() || shape.size() > maxTileRank)
+    return emitError() << "a tile must have rank 1 to " << maxTileRank
+                       << ", but has rank " << shape.size();
+  uint64_t elements = 1;
+  for (int64_t extent : shape) {
+    if (extent < 1)
+      return emitError() << "a tile must have static, positive extents";
+    elements = llvm::SaturatingMultiply<uint64_t>(elements, extent);
+  }
+  if (elements > maxTileElements)
+    return emitError() << "a tile may have at most " << maxTileElements
+                       << " elements, but has " << elements;
+  return success();
+}
+
+Type ViewType::parse(AsmParser &parser) {
+  ViewType view;
+  if (parser.parseLess() || parseTile(parser, view) || parser.parseGreater())
+    return {};
+  return view;
+}
+
+void ViewType::print(AsmPrinter &printer) const {
+  printer << '<';
+  printTile(printer, *this);
+  printer << '>';
+}
+
+LogicalResult ViewType::verify(function_ref<InFlightDiagnostic()> emitError,
+                               ArrayRef<int64_t> shape, Type elementType,
+                               ArrayRef<int64_t> order, int64_t swizzle) {
+  if (failed(verifyTileShape(emitError, shape)))
+    return failure();
+  if (!isStorable(elementType))
+    return emitError() << "elements in memory must be i8, i16, i32, i64, f16, "
+                          "bf16, f32 or f64, but are "
+                       << elementType;
+  if (order.empty() && swizzle == 0)
+    return success();
+  if (order.size() != shape.size() || !isPermutationVector(order))
+    return emitError() << "order must list each dimension once";
+  if (!llvm::is_contained({0, 32, 64, 128}, swizzle))
+    return emitError() << "swizzle must be 32, 64 or 128, but is " << swizzle;
+  int64_t elementBytes = elementType.getIntOrFloatBitWidth() / 8;
+  if (!SharedTile{shape, order, elementBytes, swizzle}.fitsSwizzle())
+    return emitError() << "a swizzled tile needs a multiple of " << swizzleRows
+                       << " rows, each a multiple of " << swizzle << " bytes";
+  return success();
+}
+
+int64_t ViewType::getElementBytes() const {
+  return getElementType().getIntOrFloatBitWidth() / 8;
+}
+
+int64_t ViewType::getNumBytes() const {
+  return llvm::product_of(getShape()) * getElementBytes();
+}
+
+ViewType ViewType::withOrder(ArrayRef<int64_t> order) const {
+  SharedTile dense{getShape(), order, getElementBytes()};
+  return get(getContext(), getShape(), getElementType(), order,
+             dense.getWidestSwizzle());
+}
+
+ViewType ViewType::permute(ArrayRef<int64_t> permutation) const {
+  SmallVector<int64_t> newDims = invertPermutationVector(permutation);
+  auto order =
+      llvm::map_to_vector(getOrder(), [&](int64_t d) { return newDims[d]; });
+  return get(getContext(), applyPermutation(getShape(), permutation),
+             getElementType(), order, getSwizzle());
+}
+
+SharedTile ViewType::getSharedTile() const {
+  assert(hasLayout() && "layouts are not assigned yet");
+  return {getShape(), getOrder(), getElementBytes(), getSwizzle()};
+}
+
+//===----------------------------------------------------------------------===//
+// StagesType
+//===----------------------------------------------------------------------===//
+
+static constexpr int64_t mbarrierBytes = 8;
+
+int64_t tma::getNumBytes(Type buffer) {
+  if (auto stages = dyn_cast<StagesType>(buffer))
+    return stages.getCount() * stages.getStride();
+  auto view = dyn_cast<ViewType>(buffer);
+  return view ? view.getNumBytes() : mbarrierBytes;
+}
+
+int64_t tma::getAlignment(Type buffer) {
+  if (auto stages = dyn_cast<StagesType>(buffer))
+    return *llvm::max_element(
+        llvm::map_to_vector(stages.getFields(), getAlignment));
+  auto view = dyn_cast<ViewType>(buffer);
+  return view ? view.getSharedTile().getAlignment() : mbarrierBytes;
+}
+
+LogicalResult
+tma::verifyStageCount(function_ref<InFlightDiagnostic()> emitError,
+                      int64_t count) {
+  if (count < 1 || count > maxStages)
+    return emitError() << "the number of stages must be from 1 to " << maxStages
+                       << ", but is " << count;
+  return success();
+}
+
+LogicalResult StagesType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 int64_t count, ArrayRef<Type> fields) {
+  if (fields.empty() ||
+      !llvm::all_of(fields, llvm::IsaPred<ViewType, MBarrierType>))
+    return emitError() << "a stage must hold one or more tiles or mbarriers";
+  return verifyStageCount(emitError, count);
+}
+
+int64_t StagesType::getFieldOffset(unsigned field) const {
+  int64_t end = 0;
+  for (Type earlier : getFields().take_front(field))
+    end = llvm::alignTo(end, getAlignment(earlier)) + getNumBytes(earlier);
+  return llvm::alignTo(end, getAlignment(getFields()[field]));
+}
+
+int64_t StagesType::getStride() const {
+  int64_t end =
+      getFieldOffset(getFields().size() - 1) + getNumBytes(getFields().back());
+  return llvm::alignTo(end, getAlignment(*this));
+}
+
+//===----------------------------------------------------------------------===//
+// MapType
+//===----------------------------------------------------------------------===//
+
+static constexpr StringLiteral noBoxMessage =
+    "the tile does not divide into boxes that have rows of a multiple of 16 "
+    "bytes and extents of at most 256";
+
+LogicalResult MapType::verify(function_ref<InFlightDiagnostic()> emitError,
+                              ViewType view) {
+  if (view.hasLayout() && !view.getSharedTile().getCopyBox())
+    return emitError() << noBoxMessage;
+  return success();
+}
+
+SmallVector<int64_t> tma::getArrayOrder(MemRefType array) {
+  SmallVector<int64_t> strides = array.getStridesAndOffset().first;
+  auto order = llvm::to_vector(llvm::reverse(llvm::seq(array.getRank())));
+  auto *unit = llvm::find_if(order, [&](int64_t d) { return strides[d] == 1; });
+  if (unit != order.end())
+    std::rotate(order.begin(), unit, unit + 1);
+  return order;
+}
+
+std::optional<std::string> tma::findTensorMapObstacle(MemRefType array,
+                                                      ViewType view) {
+  if (array.getRank() != view.getRank() ||
+      array.getElementType() != view.getElementType())
+    return "the array and the tile differ in rank or element type";
+  if (!view.hasLayout())
+    view = view.withOrder(getArrayOrder(array));
+
+  SmallVector<int64_t> strides = array.getStridesAndOffset().first;
+  if (strides[view.getOrder().front()] != 1)
+    return "the innermost dimension is not known to have a stride of 1";
+  for (int64_t dim : view.getOrder().drop_front())
+    if (ShapedType::isStatic(strides[dim]) &&
+        strides[dim] % (arrayAlignment / view.getElementBytes()))
+      return "the stride of dimension " + std::to_string(dim) +
+             " is not a multiple of 16 bytes";
+  if (llvm::any_of(array.getShape(),
+                   [](int64_t size) { return size > maxArrayExtent; }))
+    return "the array is too long for 32-bit coordinates";
+  if (!view.getSharedTile().getCopyBox())
+    return noBoxMessage.str();
+  return std::nullopt;
+}

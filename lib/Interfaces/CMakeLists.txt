@@ -1,0 +1,1 @@
+tilering_add_mlir_library(TileRingInterfaces ThreadGroup.cpp)
