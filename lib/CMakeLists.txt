@@ -1,2 +1,13 @@
+add_subdirectory(Chip)
+add_subdirectory(Layout)
 add_subdirectory(Runtime)
 add_subdirectory(Sim)
+
+if(TILERING_BUILD_COMPILER)
+  add_subdirectory(Analysis)
+  add_subdirectory(Conversion)
+  add_subdirectory(Dialect)
+  add_subdirectory(Interfaces)
+  add_subdirectory(Pipelines)
+  add_subdirectory(Target)
+endif()

@@ -1,2 +1,7 @@
+if(TILERING_BUILD_COMPILER)
+  add_subdirectory(support)
+  add_subdirectory(tile-compile)
+  add_subdirectory(tile-opt)
+endif()
 add_subdirectory(tile-run)
 add_subdirectory(tile-sim)

@@ -1,0 +1,80 @@
+//===- Memory.h - Which memory an op touches --------------------*- C++ -*-===//
+//
+// The root of a view, a partition or a tensor map is the allocation that it
+// points into: a kernel argument, a `tma.alloc` or a `ring.create`. A value
+// that control flow chooses has several, and all stages of a buffer share one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_ANALYSIS_MEMORY_H
+#define TILERING_ANALYSIS_MEMORY_H
+
+#include "tilering/Dialect/Tile/IR/Tile.h"
+
+namespace tilering {
+
+/// Returns the values that may become `value` unchanged: through a loop, a
+/// branch, a select or a capture.
+llvm::SmallVector<mlir::Value> getForwardedValues(mlir::Value value);
+
+struct Access {
+  mlir::Value root;
+  bool isWrite;
+};
+
+/// Finds and remembers roots. Ops may be added while it lives, but not erased.
+class MemoryRoots {
+public:
+  llvm::SmallVector<mlir::Value, 1> get(mlir::Value value);
+
+  /// Returns the kernel argument behind an array, a partition or a map, or null
+  /// if it may be one of several.
+  mlir::BlockArgument getArgument(mlir::Value value);
+
+  /// Returns the reads and writes that `op` itself declares on its operands.
+  llvm::SmallVector<Access, 2> getAccesses(mlir::Operation *op);
+
+private:
+  llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value, 1>> cache;
+};
+
+/// The ops within one op that read and write each root, in program order.
+class MemoryUses {
+public:
+  MemoryUses(mlir::Operation *scope, MemoryRoots &roots);
+
+  llvm::ArrayRef<mlir::Operation *> getReaders(mlir::Value root) const;
+  llvm::ArrayRef<mlir::Operation *> getWriters(mlir::Value root) const;
+
+private:
+  using OpsByRoot =
+      llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Operation *>>;
+  OpsByRoot readers, writers;
+};
+
+/// Returns true if `op` reaches shared memory through the copy engine or
+/// `wgmma`, and not through its threads' own loads and stores.
+bool usesAsyncProxy(mlir::Operation *op);
+
+/// Returns true if `op` may still use its operands after it has returned.
+bool outlastsIssue(mlir::Operation *op);
+
+/// Returns true for an mbarrier, and for stages that hold one.
+bool holdsMBarrier(mlir::Type type);
+
+/// Emits an error unless every view, map and tensor in `kernel` has a layout.
+mlir::LogicalResult requireLayouts(tile::KernelOp kernel);
+
+/// Returns the bytes from one instance's copy of a buffer to the next. Each
+/// instance of a role has its own copy of what the role allocates.
+int64_t getInstanceStride(tma::AllocOp alloc);
+
+/// Returns the bytes that all the copies of a buffer take.
+int64_t getFootprint(tma::AllocOp alloc);
+
+/// Returns true if two roots are one, or were given overlapping offsets.
+bool shareMemory(mlir::Value lhs, mlir::Value rhs);
+
+} // namespace tilering
+
+#endif // TILERING_ANALYSIS_MEMORY_H

@@ -1,0 +1,4 @@
+add_subdirectory(Conversion)
+add_subdirectory(Dialect)
+add_subdirectory(Interfaces)
+add_subdirectory(Pipelines)

@@ -1,0 +1,101 @@
+//===- Passes.td - The conversions between the dialects ----*- tablegen -*-===//
+
+#ifndef TILERING_CONVERSION_PASSES_TD
+#define TILERING_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertTileToRingPass
+    : Pass<"convert-tile-to-ring", "::tilering::tile::KernelOp"> {
+  let summary = "Passes the loads that use the copy engine through rings";
+  let description = [{
+    Loads `via tma` that are needed together share a stage. Each is acquired,
+    filled, committed, awaited and released in turn, so the result is still a
+    sequential program. Products read the stage itself, and other users a
+    `tile.read` of it. The cursors are carried through the whole loop nest.
+
+    A ring in an innermost loop gets the kernel's `stages`, or 2 without that
+    hint. Any other ring gets one stage.
+  }];
+  let dependentDialects = ["::tilering::ring::RingDialect"];
+}
+
+def ConvertRingToTmaPass
+    : Pass<"convert-ring-to-tma", "::tilering::tile::KernelOp"> {
+  let summary = "Lowers rings to mbarriers and tensor copies";
+  let description = [{
+    A cursor becomes an index and a parity. A ring becomes one allocation of
+    stages, with a "full" and an "empty" mbarrier for each. Fills, and stores
+    `via tma`, become tensor copies. Roles remain. Views must have layouts.
+  }];
+  let dependentDialects = ["::mlir::scf::SCFDialect"];
+}
+
+def BindLaunchPass : Pass<"tile-bind-launch", "::tilering::tile::KernelOp"> {
+  let summary = "Moves what the host does into the kernel's manifest";
+  let description = [{
+    Tensor maps become arguments of the kernel. Their recipes and rules, the
+    grid, the assumptions and the meaning of every parameter are recorded as
+    JSON in the `manifest` attribute.
+  }];
+}
+
+def ConvertTileToNVVMPass
+    : Pass<"convert-tile-to-nvvm", "::tilering::tile::KernelOp"> {
+  let summary = "Spreads tiles over threads";
+  let description = [{
+    Each tensor becomes the scalars that one thread holds of it. Products become
+    `wgmma` or `mma.sync`, and accesses to shared memory the widest instructions
+    that the two layouts allow.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::NVVM::NVVMDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def ConvertTmaToNVVMPass : Pass<"convert-tma-to-nvvm", "::mlir::ModuleOp"> {
+  let summary = "Lowers the tma dialect to NVVM";
+  let description = [{
+    Views, stages and mbarriers become `!llvm.ptr<3>` into one array of dynamic
+    shared memory. Loads take the `.shared::cta` form.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::NVVM::NVVMDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def ConvertRingToNVVMPass
+    : Pass<"convert-ring-to-nvvm", "::tilering::tile::KernelOp"> {
+  let summary = "Lowers roles to branches on the warp's index";
+  let description = [{
+    Each role begins with the `setmaxnreg` that its `registers` ask for. The
+    tile and tma ops, which depend on their role, must be lowered already.
+  }];
+  let dependentDialects = [
+    "::mlir::NVVM::NVVMDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def ConvertKernelToLLVMPass
+    : Pass<"convert-kernel-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Turns lowered kernels into LLVM functions in a gpu.module";
+  let description = [{
+    The `gpu.module` has an `#nvvm.target`, and each function the attribute
+    `tile.manifest`. Other ops in the module are left alone.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::NVVM::NVVMDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::gpu::GPUDialect",
+  ];
+}
+
+#endif // TILERING_CONVERSION_PASSES_TD

@@ -1,0 +1,62 @@
+//===- Passes.td - Passes of the ring dialect --------------*- tablegen -*-===//
+
+#ifndef TILERING_DIALECT_RING_TRANSFORMS_PASSES_TD
+#define TILERING_DIALECT_RING_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def RingSplitRolesPass
+    : Pass<"ring-split-roles", "::tilering::tile::KernelOp"> {
+  let summary = "Gives the producers of a sequential kernel their own warps";
+  let description = [{
+    Moves the producing side of every ring to a role "load" of four warps, and
+    all else to a role "math", which gets the registers that "load" can spare.
+    Each op with an effect has one owner. Ops without one, and loads from arrays
+    that the kernel never writes, are cloned into the roles that need them.
+
+    Writes to a shared buffer go to the role that reads it. If both do, "math"
+    writes, between two barriers of the whole block.
+
+    A kernel stays as it is if its `specialize` hint is false, if it
+    synchronizes threads itself, or if its loads depend on what it computes.
+  }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false",
+           "Explain why a kernel is not split">,
+  ];
+  let dependentDialects = ["::mlir::ub::UBDialect"];
+}
+
+def RingRunAheadPass : Pass<"ring-run-ahead", "::tilering::tile::KernelOp"> {
+  let summary = "Starts loads early in a loop that feeds itself";
+  let description = [{
+    Where one loop both fills and consumes a ring, its first stages are filled
+    before the loop, and each step ends by filling the stage of a later step.
+    The indices of the loads must follow from the induction variable.
+  }];
+}
+
+def RingOverlapPass : Pass<"ring-overlap", "::tilering::tile::KernelOp"> {
+  let summary = "Leaves products and stores in flight across loop steps";
+  let description = [{
+    In a loop that accumulates one `warpgroup` product from a ring of two or more
+    stages, each step starts its product and only then waits for the previous
+    one and releases that one's stage. A store `via tma` in a loop is awaited
+    only when its buffer is next written.
+  }];
+}
+
+def RingCheckPass : Pass<"ring-check", "::tilering::tile::KernelOp"> {
+  let summary = "Checks that each side of a ring keeps to the protocol";
+  let description = [{
+    A ring needs one producer and its consumers. On every path, each side must
+    open the stages in order, close each once, use a view only while it holds
+    the stage, and release no stage that a product or a store may still read.
+    A breach is an error. What cannot be shown is a warning.
+
+    The pass does not compare the number of stages that the two sides visit. The
+    simulator reports such a fault as a deadlock.
+  }];
+}
+
+#endif // TILERING_DIALECT_RING_TRANSFORMS_PASSES_TD

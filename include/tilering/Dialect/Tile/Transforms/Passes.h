@@ -1,0 +1,17 @@
+//===- Passes.h - Passes of the tile dialect --------------------*- C++ -*-===//
+
+#ifndef TILERING_DIALECT_TILE_TRANSFORMS_PASSES_H
+#define TILERING_DIALECT_TILE_TRANSFORMS_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+#include "tilering/Dialect/Tile/IR/Tile.h"
+
+namespace tilering::tile {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "tilering/Dialect/Tile/Transforms/Passes.h.inc"
+
+} // namespace tilering::tile
+
+#endif // TILERING_DIALECT_TILE_TRANSFORMS_PASSES_H

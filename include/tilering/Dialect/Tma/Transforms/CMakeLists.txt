@@ -1,0 +1,1 @@
+tilering_add_passes(Tma)

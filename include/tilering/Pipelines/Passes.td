@@ -1,0 +1,17 @@
+//===- Passes.td - Passes that run other passes ------------*- tablegen -*-===//
+
+#ifndef TILERING_PIPELINES_PASSES_TD
+#define TILERING_PIPELINES_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def FitStagesPass : Pass<"tile-fit-stages", "::mlir::ModuleOp"> {
+  let summary = "Finds the most stages that fit in shared memory";
+  let description = [{
+    Sets the `stages` hint of each kernel that has none. It lowers copies of the
+    kernel as far as their allocation, with fewer and fewer stages, so scratch
+    buffers and reuse count as they really will. Copies must be planned.
+  }];
+}
+
+#endif // TILERING_PIPELINES_PASSES_TD

@@ -1,0 +1,44 @@
+//===- Pipelines.h - The one pipeline from tile to NVVM ---------*- C++ -*-===//
+
+#ifndef TILERING_PIPELINES_PIPELINES_H
+#define TILERING_PIPELINES_PIPELINES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace tilering {
+
+struct TileToNVVMOptions : mlir::PassPipelineOptions<TileToNVVMOptions> {
+  Option<std::string> target{*this, "target", llvm::cl::desc("The chip"),
+                             llvm::cl::init("sm_90a")};
+  Option<unsigned> stages{
+      *this, "stages",
+      llvm::cl::desc("Stages per ring, or 0 for the most that fit"),
+      llvm::cl::init(0)};
+  Option<bool> warpSpecialize{
+      *this, "warp-specialize",
+      llvm::cl::desc("Whether loads may get warps of their own"),
+      llvm::cl::init(true)};
+  Option<bool> remarks{*this, "remarks",
+                       llvm::cl::desc("Explain the choice of copies and roles"),
+                       llvm::cl::init(false)};
+};
+
+/// Adds to a pass manager for a module the passes that lower its kernels to a
+/// `gpu.module`.
+void buildTileToNVVMPipeline(mlir::OpPassManager &pm,
+                             const TileToNVVMOptions &options);
+
+/// Registers the dialects that a kernel may use.
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Registers `--tile-to-nvvm` and each of its passes.
+void registerPasses();
+
+#define GEN_PASS_DECL
+#include "tilering/Pipelines/Passes.h.inc"
+
+} // namespace tilering
+
+#endif // TILERING_PIPELINES_PIPELINES_H

@@ -1,0 +1,30 @@
+//===- Target.h - From NVVM to code and bundles -----------------*- C++ -*-===//
+//
+// These functions take the `gpu.module` that `--tile-to-nvvm` makes. Their
+// errors, and those of ptxas, are diagnostics on its kernels.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_TARGET_TARGET_H
+#define TILERING_TARGET_TARGET_H
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tilering/Runtime/Bundle.h"
+
+namespace tilering {
+
+/// Registers the translations to LLVM IR that the functions below need.
+void registerTranslations(mlir::DialectRegistry &registry);
+
+/// Returns the optimized LLVM IR of `module`, as text.
+mlir::FailureOr<std::string> translateToLLVM(mlir::gpu::GPUModuleOp module);
+
+mlir::FailureOr<std::string> translateToPtx(mlir::gpu::GPUModuleOp module);
+
+/// Assembles `module` with the program `ptxas`, a path or a name on PATH.
+mlir::FailureOr<Bundle> translateToBundle(mlir::gpu::GPUModuleOp module,
+                                          llvm::StringRef ptxas);
+
+} // namespace tilering
+
+#endif // TILERING_TARGET_TARGET_H

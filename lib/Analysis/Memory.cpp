@@ -1,0 +1,150 @@
+//===- Memory.cpp - Which memory an op touches ----------------------------===//
+
+#include "tilering/Analysis/Memory.h"
+
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "tilering/Dialect/Ring/IR/Ring.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace tilering;
+
+SmallVector<Value> tilering::getForwardedValues(Value value) {
+  if (Value outer = ring::lookThroughCapture(value); outer != value)
+    return {outer};
+  if (auto select = value.getDefiningOp<arith::SelectOp>())
+    return {select.getTrueValue(), select.getFalseValue()};
+
+  Operation *owner = isa<OpResult>(value)
+                         ? value.getDefiningOp()
+                         : value.getParentBlock()->getParentOp();
+  auto branch = dyn_cast<RegionBranchOpInterface>(owner);
+  if (!branch)
+    return {};
+  RegionBranchInverseSuccessorMapping mapping;
+  branch.getSuccessorInputOperandMapping(mapping);
+  return llvm::map_to_vector(mapping.lookup(value),
+                             [](OpOperand *operand) { return operand->get(); });
+}
+
+/// Returns the values into whose memory `value` points directly.
+static SmallVector<Value> getParents(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (auto view = dyn_cast_or_null<ViewLikeOpInterface>(op))
+    return {view.getViewSource()};
+  if (isa_and_nonnull<tma::StageOp, ring::AcquireOp, ring::WaitOp>(op))
+    return {op->getOperand(0)};
+  return getForwardedValues(value);
+}
+
+SmallVector<Value, 1> MemoryRoots::get(Value value) {
+  SetVector<Value> seen, roots;
+  seen.insert(value);
+  for (size_t next = 0; next < seen.size(); ++next) {
+    Value current = seen[next];
+    if (auto known = cache.find(current); known != cache.end()) {
+      roots.insert_range(known->second);
+      continue;
+    }
+    SmallVector<Value> parents = getParents(current);
+    if (parents.empty())
+      roots.insert(current);
+    seen.insert_range(parents);
+  }
+  return cache[value] = llvm::to_vector<1>(roots);
+}
+
+BlockArgument MemoryRoots::getArgument(Value value) {
+  SmallVector<Value, 1> roots = get(value);
+  return roots.size() == 1 ? dyn_cast<BlockArgument>(roots.front()) : nullptr;
+}
+
+SmallVector<Access, 2> MemoryRoots::getAccesses(Operation *op) {
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  if (auto interface = dyn_cast<MemoryEffectOpInterface>(op))
+    interface.getEffects(effects);
+
+  SmallVector<Access, 2> accesses;
+  for (const MemoryEffects::EffectInstance &effect : effects) {
+    bool isWrite = isa<MemoryEffects::Write>(effect.getEffect());
+    if (effect.getValue() &&
+        (isWrite || isa<MemoryEffects::Read>(effect.getEffect())))
+      for (Value root : get(effect.getValue()))
+        accesses.push_back({root, isWrite});
+  }
+  return accesses;
+}
+
+MemoryUses::MemoryUses(Operation *scope, MemoryRoots &roots) {
+  scope->walk([&](Operation *op) {
+    for (auto [root, isWrite] : roots.getAccesses(op))
+      (isWrite ? writers : readers)[root].push_back(op);
+  });
+}
+
+ArrayRef<Operation *> MemoryUses::getReaders(Value root) const {
+  auto found = readers.find(root);
+  return found == readers.end() ? ArrayRef<Operation *>() : found->second;
+}
+
+ArrayRef<Operation *> MemoryUses::getWriters(Value root) const {
+  auto found = writers.find(root);
+  return found == writers.end() ? ArrayRef<Operation *>() : found->second;
+}
+
+bool tilering::usesAsyncProxy(Operation *op) {
+  auto mma = dyn_cast<tile::MmaOp>(op);
+  return mma ? mma.getUnit() == tile::MmaUnit::Warpgroup
+             : isa<tma::LoadOp, tma::StoreOp>(op);
+}
+
+bool tilering::outlastsIssue(Operation *op) {
+  auto mma = dyn_cast<tile::MmaOp>(op);
+  return mma ? mma.getAsync() : isa<tma::LoadOp, tma::StoreOp>(op);
+}
+
+bool tilering::holdsMBarrier(Type type) {
+  if (auto stages = dyn_cast<tma::StagesType>(type))
+    return llvm::any_of(stages.getFields(), holdsMBarrier);
+  return isa<tma::MBarrierType>(type);
+}
+
+LogicalResult tilering::requireLayouts(tile::KernelOp kernel) {
+  AttrTypeWalker walker;
+  walker.addWalk([](tma::ViewType view) -> WalkResult {
+    return success(view.hasLayout());
+  });
+  walker.addWalk([](TensorType tensor) -> WalkResult {
+    return success(tile::getLayout(tensor) != nullptr);
+  });
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    for (Type type : op->getResultTypes())
+      if (walker.walk(type).wasInterrupted())
+        return op->emitOpError(
+            "has no layout; run --tile-assign-layouts first");
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
+int64_t tilering::getInstanceStride(tma::AllocOp alloc) {
+  return llvm::alignTo(tma::getNumBytes(alloc.getType()),
+                       tma::getAlignment(alloc.getType()));
+}
+
+int64_t tilering::getFootprint(tma::AllocOp alloc) {
+  int64_t instances = getThreadGroup(alloc).getNumInstances();
+  return (instances - 1) * getInstanceStride(alloc) +
+         tma::getNumBytes(alloc.getType());
+}
+
+bool tilering::shareMemory(Value lhs, Value rhs) {
+  if (lhs == rhs)
+    return true;
+  auto first = lhs.getDefiningOp<tma::AllocOp>();
+  auto second = rhs.getDefiningOp<tma::AllocOp>();
+  if (!first || !second || !first.getOffset() || !second.getOffset())
+    return false;
+  return *first.getOffset() < *second.getOffset() + getFootprint(second) &&
+         *second.getOffset() < *first.getOffset() + getFootprint(first);
+}

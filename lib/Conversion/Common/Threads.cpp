@@ -1,0 +1,56 @@
+//===- Threads.cpp - Telling threads apart --------------------------------===//
+
+#include "Common/Threads.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "tilering/Chip/Chip.h"
+
+using namespace mlir;
+using namespace tilering;
+
+Value tilering::emitI32(ImplicitLocOpBuilder &b, int64_t value) {
+  return arith::ConstantIntOp::create(b, value, /*width=*/32);
+}
+
+LLVM::LLVMPointerType tilering::getSharedPointerType(MLIRContext *context) {
+  return LLVM::LLVMPointerType::get(
+      context, llvm::to_underlying(NVVM::NVVMMemorySpace::Shared));
+}
+
+Value tilering::emitOffset(ImplicitLocOpBuilder &b, Value pointer, Type type,
+                           Value count) {
+  return LLVM::GEPOp::create(b, pointer.getType(), type, pointer, count);
+}
+
+Value tilering::emitWarpInBlock(ImplicitLocOpBuilder &b) {
+  Value thread = NVVM::ThreadIdXOp::create(b, b.getI32Type());
+  Value warp = arith::DivUIOp::create(b, thread, emitI32(b, threadsPerWarp));
+  Value allLanes = emitI32(b, -1), firstLane = emitI32(b, 0);
+  return NVVM::ShflOp::create(b, b.getI32Type(), allLanes, warp, firstLane,
+                              emitI32(b, threadsPerWarp - 1),
+                              NVVM::ShflKind::idx,
+                              /*return_value_and_is_valid=*/nullptr);
+}
+
+ThreadPlace ThreadPlaces::get(OpBuilder &builder, Operation *op) {
+  ThreadGroupOpInterface group = getThreadGroup(op);
+  ThreadPlace &place = places[group];
+  if (place.lane)
+    return place;
+
+  auto b = ImplicitLocOpBuilder::atBlockBegin(
+      group.getLoc(), &group->getRegion(0).front(), builder.getListener());
+  Value thread = NVVM::ThreadIdXOp::create(b, b.getI32Type());
+  place.lane = arith::RemUIOp::create(b, thread, emitI32(b, threadsPerWarp));
+  Value inBlock = emitWarpInBlock(b);
+  place.warp =
+      b.createOrFold<arith::SubIOp>(inBlock, emitI32(b, group.getFirstWarp()));
+  place.instance = emitI32(b, 0);
+  if (group.getNumInstances() > 1) {
+    Value warps = emitI32(b, group.getNumWarps());
+    place.instance = arith::DivUIOp::create(b, place.warp, warps);
+    place.warp = arith::RemUIOp::create(b, place.warp, warps);
+  }
+  return place;
+}

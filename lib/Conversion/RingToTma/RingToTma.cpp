@@ -1,0 +1,357 @@
+//===- RingToTma.cpp - Rings as mbarriers and copies ----------------------===//
+//
+// Each stage has two mbarriers. The producer waits on "empty" and arrives at
+// "full"; consumers do the reverse. A thread may wait on an mbarrier only if
+// its next phase needs that thread's warp: otherwise the thread could fall two
+// phases behind and wait forever.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Common/Threads.h"
+#include "RingToTma/Cursors.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/RingUses.h"
+#include "tilering/Conversion/Passes.h"
+
+namespace tilering {
+#define GEN_PASS_DEF_CONVERTRINGTOTMAPASS
+#include "tilering/Conversion/Passes.h.inc"
+} // namespace tilering
+
+using namespace mlir;
+using namespace tilering;
+using tma::Scope;
+
+//===----------------------------------------------------------------------===//
+// Tensor copies
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The operands of a tensor copy of one tile of a partition.
+struct CopyTarget {
+  Value map;
+  SmallVector<Value> coordinates;
+};
+} // namespace
+
+/// Works for a fill or a store, at the builder's insertion point.
+template <typename CopyOp>
+static FailureOr<CopyTarget> emitCopyTarget(ImplicitLocOpBuilder &b, CopyOp op,
+                                            tma::ViewType view) {
+  BlockArgument array = MemoryRoots().getArgument(op.getPartition());
+  if (!array)
+    return op.emitOpError("cannot use TMA on an array chosen at run time");
+
+  CopyTarget target;
+  target.map = tma::TensorMapOp::create(
+      b, tma::MapType::get(b.getContext(), view), ring::makeVisible(array, op));
+  for (auto [index, extent] :
+       llvm::zip_equal(op.getIndices(), view.getShape())) {
+    // A tile that is outside the array must not wrap around into it.
+    Value limit =
+        arith::ConstantIndexOp::create(b, tma::maxArrayExtent / extent + 1);
+    Value narrow = b.createOrFold<arith::IndexCastUIOp>(
+        b.getI32Type(), b.createOrFold<arith::MinUIOp>(index, limit));
+    target.coordinates.push_back(
+        b.createOrFold<arith::MulIOp>(narrow, emitI32(b, extent)));
+  }
+  return target;
+}
+
+static LogicalResult lowerStore(tile::StoreOp store) {
+  if (store.getVia() != tile::CopyEngine::Tma)
+    return success();
+  auto view = dyn_cast<tma::ViewType>(store.getTile().getType());
+  if (!view)
+    return store.emitOpError("needs a view to store; run --tile-stage first");
+  if (store->getParentOfType<tma::ElectOp>())
+    return store.emitOpError("needs all threads, but is run by one");
+
+  ImplicitLocOpBuilder b(store.getLoc(), store);
+  FailureOr<CopyTarget> target = emitCopyTarget(b, store, view);
+  if (failed(target))
+    return failure();
+  tma::ElectOp::create(b, Scope::Group, [&] {
+    tma::StoreOp::create(b, store.getTile(), target->map, target->coordinates);
+    if (!store.getAsync())
+      tma::StoreWaitOp::create(b);
+  });
+  store.erase();
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Rings
+//===----------------------------------------------------------------------===//
+
+namespace {
+class RingLowering {
+public:
+  RingLowering(ring::CreateOp ring, RingUses uses);
+  LogicalResult run();
+
+private:
+  /// One stage, as an op of the protocol sees it.
+  struct Stage {
+    ValueRange views;
+    Value full, empty, parity;
+  };
+
+  void initialize();
+  void freeAfterLastUse();
+  Stage emitStage(ImplicitLocOpBuilder &b, Operation *op);
+  LogicalResult lower(ring::AcquireOp acquire);
+
+  ring::CreateOp ring;
+  RingUses uses;
+  /// Whether only the copy engine writes the stages. One thread then does all
+  /// the producer's work.
+  bool isFedByCopies;
+  Value stages, mbarriers;
+  /// The commits that have been folded into their acquires.
+  DenseSet<Operation *> earlyCommits;
+};
+} // namespace
+
+RingLowering::RingLowering(ring::CreateOp ring, RingUses ringUses)
+    : ring(ring), uses(std::move(ringUses)),
+      isFedByCopies(llvm::all_of(uses.acquires, [](ring::AcquireOp acquire) {
+        return llvm::all_of(acquire->getUsers(), llvm::IsaPred<ring::FillOp>);
+      })) {}
+
+void RingLowering::initialize() {
+  ImplicitLocOpBuilder b(ring.getLoc(), ring);
+  ring::RingType type = ring.getType();
+  Type mbarrier = b.getType<tma::MBarrierType>();
+  stages = tma::AllocOp::create(
+      b, b.getType<tma::StagesType>(type.getCount(), type.getFields()));
+  mbarriers = tma::AllocOp::create(
+      b, b.getType<tma::StagesType>(type.getCount(),
+                                    ArrayRef<Type>{mbarrier, mbarrier}));
+
+  int64_t commits =
+      isFedByCopies ? 1 : getThreadGroup(uses.acquires.front()).getNumWarps();
+  int64_t releases = 0;
+  for (ThreadGroupOpInterface group : uses.consumers)
+    releases +=
+        group.getNumWarps() * (type.getConsumers() == ring::Consumers::All
+                                   ? group.getNumInstances()
+                                   : 1);
+
+  tma::ElectOp::create(b, Scope::Group, [&] {
+    Value zero = arith::ConstantIndexOp::create(b, 0);
+    Value one = arith::ConstantIndexOp::create(b, 1);
+    auto loop = scf::ForOp::create(
+        b, zero, arith::ConstantIndexOp::create(b, type.getCount()), one);
+    b.setInsertionPointToStart(loop.getBody());
+    auto stage = tma::StageOp::create(b, mbarriers, loop.getInductionVar());
+    tma::InitOp::create(b, stage.getResult(0), commits);
+    tma::InitOp::create(b, stage.getResult(1), std::max<int64_t>(releases, 1));
+  });
+}
+
+/// A sole consumer that has released its last stage has seen every write to
+/// the ring, so the memory is its own.
+void RingLowering::freeAfterLastUse() {
+  if (uses.consumers.size() != 1)
+    return;
+  ThreadGroupOpInterface consumer = uses.consumers.front();
+  if (consumer.getNumInstances() != 1)
+    return;
+  Block &body = consumer->getRegion(0).front();
+  Operation *last = nullptr;
+  for (Operation *op : uses.releases)
+    if (Operation *statement = body.findAncestorOpInBlock(*op))
+      if (!last || last->isBeforeInBlock(statement))
+        last = statement;
+  if (!last)
+    return;
+  ImplicitLocOpBuilder b(ring.getLoc(), ring.getContext());
+  b.setInsertionPointAfter(last);
+  tma::DeallocOp::create(b, ring::makeVisible(stages, last));
+}
+
+RingLowering::Stage RingLowering::emitStage(ImplicitLocOpBuilder &b,
+                                            Operation *op) {
+  auto [index, parity] = getCursorParts(op->getOperand(1));
+  index = arith::IndexCastUIOp::create(b, b.getIndexType(), index);
+  auto pair = tma::StageOp::create(b, ring::makeVisible(mbarriers, op), index);
+  Stage stage{{}, pair.getResult(0), pair.getResult(1), parity};
+  if (op->getNumResults())
+    stage.views = tma::StageOp::create(b, ring::makeVisible(stages, op), index)
+                      .getFields();
+  return stage;
+}
+
+/// Returns the commit of `acquire` if exactly its fills run in between.
+static ring::CommitOp findPlainCommit(ring::AcquireOp acquire) {
+  ring::CommitOp commit = getAdjacentCommit(acquire);
+  auto isBetween = [&](Operation *fill) {
+    return fill->getBlock() == commit->getBlock() &&
+           fill->isBeforeInBlock(commit);
+  };
+  return commit && !acquire->use_empty() &&
+                 llvm::all_of(acquire->getUsers(), isBetween)
+             ? commit
+             : nullptr;
+}
+
+LogicalResult RingLowering::lower(ring::AcquireOp acquire) {
+  SmallVector<ring::FillOp> fills;
+  int64_t bytes = 0;
+  for (Operation *user : acquire->getUsers()) {
+    if (auto fill = dyn_cast<ring::FillOp>(user)) {
+      fills.push_back(fill);
+      bytes += fill.getView().getType().getNumBytes();
+    }
+  }
+  // With all its bytes known, a stage needs one arrival, made before its fills.
+  ring::CommitOp commit = isFedByCopies && bytes <= tma::maxPhaseBytes
+                              ? findPlainCommit(acquire)
+                              : nullptr;
+  if (commit)
+    earlyCommits.insert(commit);
+
+  ImplicitLocOpBuilder b(acquire.getLoc(), acquire);
+  Stage stage = emitStage(b, acquire);
+  // On the first lap this waits for the phase before the first, which is past.
+  Value previousLap = arith::XOrIOp::create(b, stage.parity, emitI32(b, 1));
+  auto open = [&] {
+    tma::WaitOp::create(b, stage.empty, previousLap);
+    if (commit)
+      tma::ArriveOp::create(b, stage.full, b.getI32IntegerAttr(bytes));
+  };
+  if (isFedByCopies)
+    tma::ElectOp::create(b, Scope::Group, open);
+  else
+    open();
+  acquire->replaceAllUsesWith(stage.views);
+
+  for (ring::FillOp fill : fills) {
+    b.setLoc(fill.getLoc());
+    b.setInsertionPoint(fill);
+    tma::ViewType view = fill.getView().getType();
+    if (view.getNumBytes() > tma::maxPhaseBytes)
+      return fill.emitOpError() << "needs " << view.getNumBytes()
+                                << " bytes, more than any shared memory";
+    FailureOr<CopyTarget> target = emitCopyTarget(b, fill, view);
+    if (failed(target))
+      return failure();
+    tma::ElectOp::create(b, Scope::Group, [&] {
+      if (!commit)
+        tma::ExpectOp::create(b, stage.full, view.getNumBytes());
+      tma::LoadOp::create(b, target->map, target->coordinates, fill.getView(),
+                          stage.full);
+    });
+    fill.erase();
+  }
+  acquire.erase();
+  return success();
+}
+
+LogicalResult RingLowering::run() {
+  initialize();
+  freeAfterLastUse();
+  for (ring::AcquireOp acquire : uses.acquires)
+    if (failed(lower(acquire)))
+      return failure();
+
+  auto arrive = [&](Operation *op, Value Stage::*mbarrier, Scope scope) {
+    ImplicitLocOpBuilder b(op->getLoc(), op);
+    Value target = emitStage(b, op).*mbarrier;
+    tma::ElectOp::create(b, scope, [&] { tma::ArriveOp::create(b, target); });
+  };
+  for (ring::CommitOp commit : uses.commits) {
+    if (!earlyCommits.contains(commit))
+      arrive(commit, &Stage::full, isFedByCopies ? Scope::Group : Scope::Warp);
+    commit.erase();
+  }
+  for (ring::WaitOp wait : uses.waits) {
+    ImplicitLocOpBuilder b(wait.getLoc(), wait);
+    Stage stage = emitStage(b, wait);
+    tma::WaitOp::create(b, stage.full, stage.parity);
+    wait->replaceAllUsesWith(stage.views);
+    wait.erase();
+  }
+  for (ring::ReleaseOp release : uses.releases) {
+    arrive(release, &Stage::empty, Scope::Warp);
+    release.erase();
+  }
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// The pass
+//===----------------------------------------------------------------------===//
+
+/// If only its elected thread has any effect, that thread runs all of a role
+/// and the others end at once.
+static void electOnce(ring::RoleOp role) {
+  SmallVector<tma::ElectOp> elections;
+  WalkResult result = role.getBody()->walk<WalkOrder::PreOrder>(
+      [&](Operation *op) -> WalkResult {
+        if (auto elect = dyn_cast<tma::ElectOp>(op)) {
+          elections.push_back(elect);
+          return elect.getScope() == Scope::Group ? WalkResult::skip()
+                                                  : WalkResult::interrupt();
+        }
+        return success(
+            llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
+            (op->getNumRegions() || isMemoryEffectFree(op) ||
+             hasSingleEffect<MemoryEffects::Read>(op)));
+      });
+  if (result.wasInterrupted() || elections.empty())
+    return;
+
+  IRRewriter rewriter(role.getContext());
+  for (tma::ElectOp elect : elections) {
+    rewriter.inlineBlockBefore(elect.getBody(), elect);
+    rewriter.eraseOp(elect);
+  }
+  Block *body = role.getBody();
+  rewriter.setInsertionPointToStart(body);
+  auto elect = tma::ElectOp::create(rewriter, role.getLoc(), Scope::Group);
+  elect.getBody()->getOperations().splice(
+      elect.getBody()->end(), body->getOperations(), std::next(body->begin()),
+      body->end());
+}
+
+static LogicalResult lowerKernel(tile::KernelOp kernel) {
+  if (!kernel.requireChip() || failed(requireLayouts(kernel)))
+    return failure();
+  // Find bad uses of rings before anything changes.
+  for (ring::CreateOp ring : kernel.getOps<ring::CreateOp>())
+    if (failed(RingUses::get(ring)))
+      return failure();
+
+  if (failed(splitCursors(kernel)))
+    return failure();
+  for (ring::CreateOp ring : kernel.getOps<ring::CreateOp>())
+    if (failed(RingLowering(ring, *RingUses::get(ring)).run()))
+      return failure();
+  WalkResult result = kernel.walk(
+      [](tile::StoreOp store) -> WalkResult { return lowerStore(store); });
+  if (result.wasInterrupted())
+    return failure();
+
+  // This also erases the rings, with their captures and their cursors.
+  MLIRContext *context = kernel.getContext();
+  RewritePatternSet patterns(context);
+  ring::RoleOp::getCanonicalizationPatterns(patterns, context);
+  tma::ElectOp::getCanonicalizationPatterns(patterns, context);
+  if (failed(applyPatternsGreedily(kernel, std::move(patterns))))
+    return kernel.emitError("the lowered rings did not simplify");
+  kernel.walk(electOnce);
+  return success();
+}
+
+namespace {
+struct RingToTmaPass : tilering::impl::ConvertRingToTmaPassBase<RingToTmaPass> {
+  void runOnOperation() override {
+    if (failed(lowerKernel(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,3 @@
+add_subdirectory(Ring)
+add_subdirectory(Tile)
+add_subdirectory(Tma)

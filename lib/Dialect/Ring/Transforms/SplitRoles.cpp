@@ -1,0 +1,295 @@
+//===- SplitRoles.cpp - Warp specialization -------------------------------===//
+//
+// Each role is a slice of the sequential kernel: the effects that it owns, and
+// all that they depend on. The split comes before any layout, so each role
+// spreads its own work over its own threads.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Slice.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "tilering/Analysis/Memory.h"
+#include "tilering/Dialect/Ring/Transforms/Passes.h"
+
+namespace tilering::ring {
+#define GEN_PASS_DEF_RINGSPLITROLESPASS
+#include "tilering/Dialect/Ring/Transforms/Passes.h.inc"
+} // namespace tilering::ring
+
+using namespace mlir;
+using namespace tilering;
+using namespace tilering::ring;
+
+/// Registers change by whole warpgroups, so one is the smallest role.
+static constexpr int64_t loadWarps = warpsPerWarpgroup;
+/// What a role that only issues copies needs.
+static constexpr int64_t scalarRoleRegisters = 40;
+
+static bool isBuffer(Value root) { return root.getDefiningOp<tma::AllocOp>(); }
+
+namespace {
+class RoleSplitter {
+public:
+  explicit RoleSplitter(tile::KernelOp kernel)
+      : kernel(kernel), uses(kernel, roots), launch(kernel), load(kernel),
+        math(kernel) {}
+
+  /// Decides what each role does. Returns the op that rules a split out, if
+  /// any.
+  Operation *plan();
+
+  void split(const Chip &chip);
+
+private:
+  void seed();
+  void addWritersOfBuffers(Slice &slice, function_ref<bool(Operation *)> owns);
+  void growLoadRole(bool mayWriteBuffers);
+  Operation *findUnclonable();
+  void buildRole(OpBuilder &builder, StringRef name, int64_t warps,
+                 IntegerAttr registers, const Slice &slice);
+  int64_t estimateLoadRegisters(const Chip &chip) const;
+
+  tile::KernelOp kernel;
+  MemoryRoots roots;
+  MemoryUses uses;
+  Slice launch, load, math;
+  /// Writes by "math" to buffers that "load" reads.
+  DenseSet<Operation *> guardedWrites;
+  /// The rings and buffers that both roles use.
+  SetVector<Operation *> common;
+};
+} // namespace
+
+/// Returns true if `view` may be of a stage that a producer holds.
+static bool isProducerView(Value view) {
+  SetVector<Value> seen;
+  seen.insert(view);
+  for (size_t next = 0; next < seen.size(); ++next) {
+    Value value = seen[next];
+    if (value.getDefiningOp<AcquireOp>())
+      return true;
+    if (auto permute = value.getDefiningOp<tma::PermuteOp>())
+      seen.insert(permute.getSource());
+    seen.insert_range(getForwardedValues(value));
+  }
+  return false;
+}
+
+/// Gives an owner to every op with an effect, except writes to shared buffers,
+/// which follow their readers.
+void RoleSplitter::seed() {
+  kernel.walk([&](Operation *op) {
+    auto effects = dyn_cast<MemoryEffectOpInterface>(op);
+    if (!effects || !effects.hasEffect<MemoryEffects::Write>())
+      return;
+    SmallVector<MemoryEffects::EffectInstance> onLaunch;
+    effects.getEffectsOnResource(tile::LaunchResource::get(), onLaunch);
+    if (!onLaunch.empty())
+      return launch.add(op);
+    if (isa<AcquireOp, CommitOp>(op) ||
+        llvm::any_of(op->getOperands(), [](Value operand) {
+          return isa<tma::ViewType>(operand.getType()) &&
+                 isProducerView(operand);
+        }))
+      return load.add(op);
+    SmallVector<Access, 2> accesses = roots.getAccesses(op);
+    if (accesses.empty() || llvm::any_of(accesses, [](const Access &access) {
+          return access.isWrite && !isBuffer(access.root);
+        }))
+      math.add(op);
+  });
+}
+
+/// Adds the writers of every buffer that the slice touches, if it `owns` them.
+void RoleSplitter::addWritersOfBuffers(Slice &slice,
+                                       function_ref<bool(Operation *)> owns) {
+  DenseSet<Value> done;
+  for (size_t next = 0; next < slice.getOps().size(); ++next)
+    for (const Access &access : roots.getAccesses(slice.getOps()[next]))
+      if (isBuffer(access.root) && done.insert(access.root).second)
+        for (Operation *writer : uses.getWriters(access.root))
+          if (owns(writer))
+            slice.add(writer);
+}
+
+void RoleSplitter::growLoadRole(bool mayWriteBuffers) {
+  addWritersOfBuffers(load, [&](Operation *writer) {
+    if (mayWriteBuffers && !math.contains(writer))
+      return true;
+    guardedWrites.insert(writer);
+    load.addControlOf(writer);
+    return false;
+  });
+}
+
+/// Returns an op that "load" needs but that only "math" may run.
+Operation *RoleSplitter::findUnclonable() {
+  for (Operation *op : load.getOps()) {
+    if (isa<WaitOp, tile::MmaOp>(op))
+      return op;
+    for (const Access &access : roots.getAccesses(op))
+      if (isa<BlockArgument>(access.root) &&
+          !uses.getWriters(access.root).empty())
+        return op;
+  }
+  return nullptr;
+}
+
+Operation *RoleSplitter::plan() {
+  seed();
+  auto ownsAll = [](Operation *) { return true; };
+  addWritersOfBuffers(math, ownsAll);
+
+  Slice seeded = load;
+  growLoadRole(/*mayWriteBuffers=*/true);
+  if (findUnclonable()) {
+    // What "load" cannot compute, "math" may still write to a buffer for it.
+    load = seeded;
+    guardedWrites.clear();
+    growLoadRole(/*mayWriteBuffers=*/false);
+    for (Operation *writer : guardedWrites)
+      math.add(writer);
+    addWritersOfBuffers(math, ownsAll);
+  }
+  if (Operation *obstacle = findUnclonable())
+    return obstacle;
+
+  for (Operation *op : load.getOps()) {
+    if (isa<AcquireOp>(op) && math.contains(op))
+      return op;
+    if (isa<CreateOp>(op) || (isa<tma::AllocOp>(op) && math.contains(op)))
+      common.insert(op);
+  }
+  for (Operation *op : math.getOps())
+    if (isa<CreateOp>(op))
+      common.insert(op);
+  return nullptr;
+}
+
+int64_t RoleSplitter::estimateLoadRegisters(const Chip &chip) const {
+  int64_t largestTile = 0;
+  for (Operation *op : load.getOps())
+    for (Type type : op->getResultTypes())
+      if (auto tensor = dyn_cast<RankedTensorType>(type);
+          tensor && !op->getNumRegions())
+        largestTile = std::max(largestTile, tensor.getNumElements());
+  // A thread may have an element and its address in flight at once.
+  int64_t perThread = 2 * (largestTile / (loadWarps * threadsPerWarp));
+  return scalarRoleRegisters + llvm::alignDown(perThread, chip.registerGranule);
+}
+
+void RoleSplitter::buildRole(OpBuilder &builder, StringRef name, int64_t warps,
+                             IntegerAttr registers, const Slice &slice) {
+  OpBuilder::InsertionGuard guard(builder);
+  auto role = RoleOp::create(builder, kernel.getLoc(), name, warps,
+                             /*instances=*/1, registers, ValueRange());
+  builder.createBlock(&role.getRegion());
+  IRMapping mapping;
+  for (Value argument : kernel.getArguments())
+    mapping.map(argument, role.capture(argument));
+  for (Operation *op : common)
+    mapping.map(op->getResult(0), role.capture(op->getResult(0)));
+
+  slice.clone(*kernel.getBody(), builder, mapping, [&](Operation *op) {
+    if (!guardedWrites.contains(op))
+      return common.contains(op);
+    // The first barrier lets earlier reads finish; the second holds later ones.
+    tma::SyncOp::create(builder, op->getLoc(), tma::Scope::Block);
+    if (slice.contains(op))
+      builder.clone(*op, mapping);
+    tma::SyncOp::create(builder, op->getLoc(), tma::Scope::Block);
+    return true;
+  });
+}
+
+void RoleSplitter::split(const Chip &chip) {
+  Block &body = *kernel.getBody();
+  for (Operation *op : common)
+    if (op != &body.front())
+      op->moveBefore(&body.front());
+
+  int64_t mathWarps = kernel.getNumWarps();
+  int64_t entry = chip.getEntryRegisters(loadWarps + mathWarps);
+  int64_t loadRegisters = estimateLoadRegisters(chip);
+  int64_t spare = std::max<int64_t>(entry - loadRegisters, 0) * loadWarps;
+  int64_t mathRegisters = llvm::alignDown(
+      std::min(entry + spare / mathWarps, chip.maxRegistersPerThread),
+      chip.registerGranule);
+  bool movesRegisters =
+      mathRegisters > entry && mathWarps % warpsPerWarpgroup == 0;
+
+  auto builder = OpBuilder::atBlockTerminator(&body);
+  auto count = [&](int64_t registers) {
+    return movesRegisters ? builder.getI64IntegerAttr(registers) : nullptr;
+  };
+  auto specialize = SpecializeOp::create(builder, kernel.getLoc());
+  builder.createBlock(&specialize.getRegion());
+  buildRole(builder, "load", loadWarps, count(loadRegisters), load);
+  buildRole(builder, "math", mathWarps, count(mathRegisters), math);
+  kernel.setWarps(loadWarps + mathWarps);
+
+  for (Operation *op = specialize->getPrevNode(); op;) {
+    Operation *sequential = std::exchange(op, op->getPrevNode());
+    if (!launch.contains(sequential) && sequential->use_empty())
+      sequential->erase();
+  }
+}
+
+/// Drops the carried values and the captures that a role does not use.
+static LogicalResult dropUnusedValues(tile::KernelOp kernel) {
+  MLIRContext *context = kernel.getContext();
+  RewritePatternSet patterns(context);
+  scf::ForOp::getCanonicalizationPatterns(patterns, context);
+  scf::IfOp::getCanonicalizationPatterns(patterns, context);
+  scf::WhileOp::getCanonicalizationPatterns(patterns, context);
+  RoleOp::getCanonicalizationPatterns(patterns, context);
+  return applyPatternsGreedily(kernel, std::move(patterns));
+}
+
+/// Returns an op that is written for the kernel's present threads, if any.
+static Operation *findThreadLevelOp(tile::KernelOp kernel) {
+  Operation *found = nullptr;
+  kernel.walk([&](Operation *op) {
+    if (isa<SpecializeOp, tma::ElectOp, tma::SyncOp, tma::ProxyFenceOp,
+            tma::ArriveOp, tma::ExpectOp, tma::WaitOp>(op))
+      found = op;
+  });
+  return found;
+}
+
+namespace {
+struct SplitRolesPass : ring::impl::RingSplitRolesPassBase<SplitRolesPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    tile::KernelOp kernel = getOperation();
+    const Chip *chip = kernel.requireChip();
+    if (!chip)
+      return signalPassFailure();
+    if (kernel.getSpecialize() == false || kernel.getOps<CreateOp>().empty() ||
+        getSpecialization(kernel))
+      return;
+    if (kernel.getNumWarps() + loadWarps > chip->maxWarpsPerBlock)
+      return decline(kernel, "the block has no warps to spare");
+    if (Operation *op = findThreadLevelOp(kernel))
+      return decline(op, "the kernel synchronizes its own threads");
+
+    RoleSplitter splitter(kernel);
+    if (Operation *op = splitter.plan())
+      return decline(op, "both the loads and the rest depend on this op");
+    splitter.split(*chip);
+    if (failed(dropUnusedValues(kernel))) {
+      kernel.emitError("the roles did not simplify");
+      signalPassFailure();
+    }
+  }
+
+  void decline(Operation *op, StringRef reason) {
+    if (remarks)
+      emitRemark(op->getLoc()) << "not specialized: " << reason;
+  }
+};
+} // namespace

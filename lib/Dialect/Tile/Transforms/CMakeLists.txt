@@ -1,0 +1,9 @@
+tilering_add_mlir_library(TileRingTileTransforms
+  AssignLayouts.cpp
+  AssignRegisterLayouts.cpp
+  AssignSharedLayouts.cpp
+  PlanCopies.cpp
+  Prepare.cpp
+  Stage.cpp
+
+  LINK TileRingAnalysis)

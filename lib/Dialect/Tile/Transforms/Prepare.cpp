@@ -1,0 +1,172 @@
+//===- Prepare.cpp - The entrance to the pipeline -------------------------===//
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "tilering/Dialect/Ring/IR/Ring.h"
+#include "tilering/Dialect/Tile/Transforms/Passes.h"
+
+namespace tilering::tile {
+#define GEN_PASS_DEF_TILEPREPAREPASS
+#include "tilering/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace tilering::tile
+
+using namespace mlir;
+using namespace tilering;
+using namespace tilering::tile;
+
+static constexpr unsigned maxRegionDepth = 64;
+
+static bool isScalar(Type type) {
+  return tma::isStorable(type) || type.isIndex() || type.isSignlessInteger(1);
+}
+
+static LogicalResult checkType(Value value) {
+  Type type = value.getType();
+  auto emit = [&] { return emitError(value.getLoc()); };
+  if (auto tensor = dyn_cast<RankedTensorType>(type)) {
+    if (failed(tma::verifyTileShape(emit, tensor.getShape())))
+      return failure();
+    if (isScalar(tensor.getElementType()) &&
+        (!tensor.getEncoding() || getLayout(tensor)))
+      return success();
+  } else if (isScalar(type) || isa<MemRefType>(type) ||
+             isa<TileDialect, ring::RingDialect, tma::TmaDialect>(
+                 type.getDialect())) {
+    return success();
+  }
+  return emit() << "a value of type " << type << " cannot be lowered";
+}
+
+static LogicalResult checkArithOp(Operation *op) {
+  auto refuse = [&] { return op->emitOpError("cannot be lowered"); };
+  if (isa<arith::RemFOp, arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
+    return refuse();
+  // LLVM's NVPTX back end would round to nearest without a word.
+  if (auto truncate = dyn_cast<arith::TruncFOp>(op))
+    if (truncate.getRoundingmode())
+      return refuse() << " with a rounding mode";
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    if (isa<ShapedType>(constant.getType()) &&
+        !isa<SplatElementsAttr>(constant.getValue()))
+      return refuse() << " unless all its elements are equal";
+  if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>) &&
+      !isa<arith::SelectOp>(op))
+    return refuse() << " on arrays";
+  return success();
+}
+
+static LogicalResult checkOp(Operation *op) {
+  if (isa_and_nonnull<arith::ArithDialect>(op->getDialect()))
+    return checkArithOp(op);
+  if (auto dim = dyn_cast<memref::DimOp>(op)) {
+    std::optional<int64_t> index = dim.getConstantIndex();
+    if (!index || *index < 0 ||
+        *index >= cast<MemRefType>(dim.getSource().getType()).getRank())
+      return op->emitOpError("needs a constant dimension of its array");
+    return success();
+  }
+  bool isOurs =
+      isa_and_nonnull<TileDialect, ring::RingDialect, tma::TmaDialect>(
+          op->getDialect());
+  if ((isOurs && !isa<KernelOp>(op)) ||
+      isa<scf::ConditionOp, scf::ForOp, scf::IfOp, scf::WhileOp, scf::YieldOp,
+          gpu::BlockIdOp, gpu::GridDimOp, memref::LoadOp, tensor::SplatOp>(op))
+    return success();
+  return op->emitOpError("cannot be lowered inside a kernel");
+}
+
+static LogicalResult checkRegions(Operation *parent, unsigned depth) {
+  for (Region &region : parent->getRegions()) {
+    if (depth > maxRegionDepth)
+      return parent->emitOpError()
+             << "is nested more than " << maxRegionDepth << " regions deep";
+    for (Operation &op : region.getOps()) {
+      if (failed(checkOp(&op)))
+        return failure();
+      for (Value result : op.getResults())
+        if (failed(checkType(result)))
+          return failure();
+      if (failed(checkRegions(&op, depth + 1)))
+        return failure();
+    }
+  }
+  return success();
+}
+
+static LogicalResult checkArguments(KernelOp kernel) {
+  for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+    auto refuse = [&] {
+      return kernel.emitError()
+             << "argument '" << kernel.getArgumentName(index) << "' ";
+    };
+    if (isa<tma::MapType>(type))
+      return refuse() << "is a tensor map; pass its array, and use "
+                         "'tma.tensor_map'";
+    auto array = dyn_cast<MemRefType>(type);
+    if (!array)
+      continue;
+    auto [strides, offset] = array.getStridesAndOffset();
+    if (offset != 0 && ShapedType::isStatic(offset))
+      return refuse() << "has a constant offset, but a launch passes the "
+                         "address of the first element";
+    if (llvm::any_of(strides, [](int64_t stride) {
+          return stride < 0 && ShapedType::isStatic(stride);
+        }))
+      return refuse() << "has a negative stride";
+  }
+  return success();
+}
+
+/// A large tile needs two warpgroups to stay in registers.
+static int64_t getDefaultWarps(KernelOp kernel) {
+  if (ring::SpecializeOp specialize = ring::getSpecialization(kernel))
+    return specialize.getNumWarps();
+  constexpr int64_t largeTile = 128 * 128;
+  WalkResult found = kernel.walk([](Operation *op) {
+    for (Type type : op->getResultTypes())
+      if (auto tensor = dyn_cast<RankedTensorType>(type))
+        if (tensor.getNumElements() >= largeTile)
+          return WalkResult::interrupt();
+    return WalkResult::advance();
+  });
+  return found.wasInterrupted() ? 2 * warpsPerWarpgroup : warpsPerWarpgroup;
+}
+
+namespace {
+struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(prepare(getOperation())))
+      signalPassFailure();
+  }
+
+  LogicalResult prepare(KernelOp kernel) {
+    const Chip *chip = findChip(target);
+    if (!chip)
+      return kernel.emitError(describeUnknownChip(target));
+    if (failed(checkArguments(kernel)) || failed(checkRegions(kernel, 0)))
+      return failure();
+
+    int64_t warps = kernel.getWarps().value_or(getDefaultWarps(kernel));
+    if (warps > chip->maxWarpsPerBlock)
+      return kernel.emitError()
+             << "kernel needs " << warps << " warps, but a block has at most "
+             << chip->maxWarpsPerBlock;
+    if (stages && failed(tma::verifyStageCount(
+                      [&] { return kernel.emitError(); }, stages)))
+      return failure();
+
+    kernel.setTarget(chip->name);
+    kernel.setWarps(warps);
+    if (stages)
+      kernel.setStages(stages);
+    if (!warpSpecialize)
+      kernel.setSpecialize(false);
+    return success();
+  }
+};
+} // namespace

@@ -1,0 +1,78 @@
+//===- FitStages.cpp - The default number of stages -----------------------===//
+
+#include "Schedule.h"
+#include "tilering/Dialect/Tile/IR/Tile.h"
+#include "tilering/Pipelines/Pipelines.h"
+
+namespace tilering {
+#define GEN_PASS_DEF_FITSTAGESPASS
+#include "tilering/Pipelines/Passes.h.inc"
+} // namespace tilering
+
+using namespace mlir;
+using namespace tilering;
+
+/// More stages than this hide no more latency. They only keep other blocks off
+/// the multiprocessor.
+static constexpr int64_t maxDefaultStages = 16;
+
+static bool hasPipelinedLoad(tile::KernelOp kernel) {
+  WalkResult result = kernel.walk([](tile::LoadOp load) -> WalkResult {
+    return failure(load.getVia() == tile::CopyEngine::Tma &&
+                   load->getParentOfType<LoopLikeOpInterface>());
+  });
+  return result.wasInterrupted();
+}
+
+namespace {
+class FitStagesPass : public tilering::impl::FitStagesPassBase<FitStagesPass> {
+public:
+  FitStagesPass() {
+    addSchedulePasses(trialPasses, /*isTrial=*/true, /*remarks=*/false);
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    trialPasses.getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    for (tile::KernelOp kernel : getOperation().getOps<tile::KernelOp>())
+      if (!kernel.getStages() && hasPipelinedLoad(kernel) &&
+          failed(fit(kernel)))
+        return signalPassFailure();
+  }
+
+private:
+  /// Returns the shared memory that `kernel` needs with that many stages.
+  FailureOr<int64_t> measure(tile::KernelOp kernel, int64_t stages) {
+    OwningOpRef<tile::KernelOp> trial =
+        cast<tile::KernelOp>(OpBuilder(kernel).clone(*kernel));
+    trial->setStages(stages);
+    if (failed(runPipeline(trialPasses, *trial)))
+      return failure();
+    return *trial->getSharedBytes();
+  }
+
+  LogicalResult fit(tile::KernelOp kernel) {
+    const Chip *chip = kernel.requireChip();
+    if (!chip)
+      return failure();
+    int64_t stages = maxDefaultStages;
+    while (stages > 1) {
+      FailureOr<int64_t> bytes = measure(kernel, stages);
+      if (failed(bytes))
+        return failure();
+      if (*bytes <= chip->sharedBytesPerBlock)
+        break;
+      // The need falls at most in proportion to the stages, so the counts in
+      // between cannot fit.
+      stages =
+          std::max<int64_t>(stages * chip->sharedBytesPerBlock / *bytes, 1);
+    }
+    kernel.setStages(stages);
+    return success();
+  }
+
+  OpPassManager trialPasses{tile::KernelOp::getOperationName()};
+};
+} // namespace

@@ -1,0 +1,81 @@
+//===- Pipelines.cpp - The one pipeline from tile to NVVM -----------------===//
+
+#include "tilering/Pipelines/Pipelines.h"
+
+#include "Schedule.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Transforms/Passes.h"
+#include "tilering/Conversion/Passes.h"
+#include "tilering/Dialect/Ring/Transforms/Passes.h"
+#include "tilering/Dialect/Tile/Transforms/Passes.h"
+#include "tilering/Dialect/Tma/Transforms/Passes.h"
+
+namespace tilering {
+#define GEN_PASS_REGISTRATION
+#include "tilering/Pipelines/Passes.h.inc"
+} // namespace tilering
+
+using namespace mlir;
+using namespace tilering;
+
+void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
+                                 bool remarks) {
+  pm.addPass(createConvertTileToRingPass());
+  pm.addPass(ring::createRingSplitRolesPass({remarks}));
+  pm.addPass(ring::createRingRunAheadPass());
+  pm.addPass(tile::createTileStagePass());
+  pm.addPass(tile::createTileAssignLayoutsPass());
+  pm.addPass(tile::createTileStagePass()); // For the new conversions.
+  pm.addPass(ring::createRingOverlapPass());
+  if (!isTrial)
+    pm.addPass(ring::createRingCheckPass());
+  pm.addPass(createConvertRingToTmaPass());
+  pm.addPass(tma::createTmaAllocatePass());
+}
+
+void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
+                                       const TileToNVVMOptions &options) {
+  OpPassManager &planning = pm.nest<tile::KernelOp>();
+  planning.addPass(tile::createTilePreparePass(
+      {options.target, options.stages, options.warpSpecialize}));
+  planning.addPass(createCSEPass());
+  planning.addPass(tile::createTilePlanCopiesPass({options.remarks}));
+  pm.addPass(createFitStagesPass());
+
+  OpPassManager &scheduling = pm.nest<tile::KernelOp>();
+  addSchedulePasses(scheduling, /*isTrial=*/false, options.remarks);
+  scheduling.addPass(tma::createTmaInsertFencesPass());
+  scheduling.addPass(tma::createTmaCheckResourcesPass());
+  scheduling.addPass(createBindLaunchPass());
+  scheduling.addPass(createConvertTileToNVVMPass());
+  pm.addPass(createConvertTmaToNVVMPass());
+
+  OpPassManager &finishing = pm.nest<tile::KernelOp>();
+  finishing.addPass(createConvertRingToNVVMPass());
+  finishing.addPass(createCSEPass());
+  pm.addPass(createConvertKernelToLLVMPass());
+}
+
+void tilering::registerDialects(DialectRegistry &registry) {
+  registry.insert<arith::ArithDialect, gpu::GPUDialect, LLVM::LLVMDialect,
+                  math::MathDialect, memref::MemRefDialect, NVVM::NVVMDialect,
+                  ring::RingDialect, scf::SCFDialect, tensor::TensorDialect,
+                  tile::TileDialect, tma::TmaDialect, ub::UBDialect>();
+}
+
+void tilering::registerPasses() {
+  tile::registerTilePasses();
+  ring::registerRingPasses();
+  tma::registerTmaPasses();
+  registerConversionPasses();
+  registerPipelinesPasses();
+  PassPipelineRegistration<TileToNVVMOptions>(
+      "tile-to-nvvm", "Lowers kernels to NVVM in a gpu.module",
+      buildTileToNVVMPipeline);
+}

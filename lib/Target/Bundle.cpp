@@ -1,0 +1,124 @@
+//===- Bundle.cpp - Bundles, and what ptxas says about them ---------------===//
+
+#include "Ptxas.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "tilering/Chip/Chip.h"
+#include "tilering/Conversion/Passes.h"
+#include "tilering/Target/Target.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+using namespace mlir;
+using namespace tilering;
+
+/// Returns the number before `unit` in `line`, as in "Used 168 registers".
+static std::optional<unsigned> findFigure(StringRef line, StringRef unit) {
+  size_t end = line.find((" " + unit).str());
+  unsigned figure = 0;
+  if (end == StringRef::npos ||
+      line.take_front(end).rsplit(' ').second.getAsInteger(10, figure))
+    return std::nullopt;
+  return figure;
+}
+
+/// Turns the log of ptxas into diagnostics, and returns each kernel's
+/// registers.
+static DenseMap<Operation *, unsigned> reportLog(gpu::GPUModuleOp module,
+                                                 StringRef log) {
+  DenseMap<Operation *, unsigned> registers;
+  SymbolTable symbols(module);
+  Operation *current = module;
+  for (StringRef line : llvm::split(log, '\n')) {
+    // A line is about the function that it quotes, or else the last one named.
+    StringRef quoted = line.rsplit('\'').first.rsplit('\'').second;
+    if (line.contains("Compiling entry function"))
+      quoted = line.split('\'').second.split('\'').first;
+    if (Operation *named = symbols.lookup(quoted))
+      current = named;
+
+    StringRef message = line.split(": ").second.trim();
+    if (line.contains("error   :") || line.contains("fatal   :"))
+      emitError(current->getLoc()) << "ptxas: " << message;
+    else if (line.contains("warning :") || line.contains("(C75"))
+      emitWarning(current->getLoc()) << "ptxas: " << message;
+    else if (unsigned spilled =
+                 findFigure(line, "bytes spill stores").value_or(0))
+      emitWarning(current->getLoc())
+          << "ptxas spills " << spilled
+          << " bytes of registers; use smaller tiles or more warps";
+    else if (std::optional<unsigned> used = findFigure(line, "registers"))
+      registers[current] = *used;
+  }
+  return registers;
+}
+
+/// The roles' registers come out of what ptxas really gave the block.
+static LogicalResult checkRegisterSplit(LLVM::LLVMFuncOp kernel,
+                                        const Chip &chip, int64_t threads,
+                                        int64_t registers) {
+  int64_t planned = chip.getEntryRegisters(threads / threadsPerWarp);
+  WalkResult result = kernel.walk(
+      [](NVVM::SetMaxRegisterOp) { return WalkResult::interrupt(); });
+  if (!result.wasInterrupted() || registers == planned)
+    return success();
+  return emitError(kernel.getLoc())
+         << "the roles' registers assume that each thread starts with "
+         << planned << ", but ptxas gave it " << registers;
+}
+
+/// Before 13.3, ptxas may move a copy of a register above the wait for a
+/// `wgmma` that still uses it.
+static void warnOfOldAssembler(LLVM::LLVMFuncOp kernel,
+                               const llvm::VersionTuple &version) {
+  if (version >= llvm::VersionTuple(13, 3))
+    return;
+  WalkResult result = kernel.walk([](LLVM::InlineAsmOp op) -> WalkResult {
+    return failure(op.getAsmString().starts_with("wgmma.wait_group") &&
+                   !op.getAsmString().ends_with(" 0;"));
+  });
+  if (result.wasInterrupted())
+    emitWarning(kernel.getLoc())
+        << "ptxas " << version.getAsString()
+        << " is known to touch registers that an unfinished wgmma uses, and "
+           "this kernel keeps one in flight; use ptxas 13.3 or newer";
+}
+
+FailureOr<Bundle> tilering::translateToBundle(gpu::GPUModuleOp module,
+                                              StringRef ptxas) {
+  FailureOr<std::string> ptx = translateToPtx(module);
+  if (failed(ptx))
+    return failure();
+  StringRef name =
+      cast<NVVM::NVVMTargetAttr>(module.getTargetsAttr()[0]).getChip();
+  const Chip *chip = findChip(name);
+  if (!chip)
+    return emitError(module.getLoc(), describeUnknownChip(name));
+
+  llvm::Expected<Assembly> assembly = assemble(ptxas, *ptx, chip->name);
+  if (!assembly)
+    return emitError(module.getLoc(), llvm::toString(assembly.takeError()));
+  DenseMap<Operation *, unsigned> registers = reportLog(module, assembly->log);
+  if (!assembly->cubin)
+    return emitError(module.getLoc(), "ptxas could not assemble the kernels");
+
+  Bundle bundle;
+  bundle.modules.push_back({chip->name.str(), chip->computeCapability, *ptx,
+                            *assembly->cubin, assembly->version.getAsString()});
+  for (auto kernel : module.getOps<LLVM::LLVMFuncOp>()) {
+    auto json = kernel->getAttrOfType<StringAttr>(manifestAttrName);
+    if (!json)
+      continue;
+    llvm::Expected<KernelManifest> manifest = parseManifest(json);
+    if (!manifest)
+      return emitError(kernel.getLoc(), llvm::toString(manifest.takeError()));
+    for (Variant &variant : manifest->variants) {
+      variant.registers = registers.lookup(kernel);
+      if (failed(checkRegisterSplit(kernel, *chip, variant.block[0],
+                                    variant.registers)))
+        return failure();
+    }
+    warnOfOldAssembler(kernel, assembly->version);
+    bundle.kernels.push_back(std::move(*manifest));
+  }
+  return bundle;
+}

@@ -1,0 +1,123 @@
+//===- Compile.cpp - What tile-compile and tile-run share -----------------===//
+
+#include "support/Compile.h"
+
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "support/Source.h"
+#include "tilering/Dialect/Tile/IR/Tile.h"
+#include "tilering/Pipelines/Pipelines.h"
+#include "tilering/Target/Target.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace tilering;
+namespace cl = llvm::cl;
+
+cl::OptionCategory &tilering::getCompileCategory() {
+  static cl::OptionCategory category("Compilation");
+  return category;
+}
+
+static cl::opt<std::string> targetFlag("target",
+                                       cl::desc("The chip: sm_90a or sm_120a"),
+                                       cl::value_desc("chip"),
+                                       cl::cat(getCompileCategory()));
+static cl::opt<unsigned>
+    stagesFlag("stages",
+               cl::desc("Stages per ring (default: the most that fit)"),
+               cl::value_desc("count"), cl::cat(getCompileCategory()));
+static cl::opt<bool> warpSpecializeFlag(
+    "warp-specialize",
+    cl::desc("Give loads warps of their own (default: true)"), cl::init(true),
+    cl::cat(getCompileCategory()));
+static cl::opt<bool>
+    remarksFlag("remarks", cl::desc("Explain the choice of copies and roles"),
+                cl::cat(getCompileCategory()));
+static cl::opt<std::string>
+    ptxasFlag("ptxas",
+              cl::desc("The assembler (default: the one found at build time)"),
+              cl::value_desc("program"),
+              cl::init(
+#include "DefaultPtxas.inc"
+                  ),
+              cl::cat(getCompileCategory()));
+
+StringRef tilering::getTargetFlag() { return targetFlag; }
+
+static FailureOr<std::string> emitOutput(ModuleOp module, Emit emit) {
+  // The pipeline puts its module last.
+  auto kernels = cast<gpu::GPUModuleOp>(module.getBody()->back());
+  switch (emit) {
+  case Emit::NVVM: {
+    std::string text;
+    llvm::raw_string_ostream(text) << module << '\n';
+    return text;
+  }
+  case Emit::LLVM:
+    return translateToLLVM(kernels);
+  case Emit::Ptx:
+    return translateToPtx(kernels);
+  case Emit::Cubin:
+  case Emit::Bundle:
+    break;
+  }
+  FailureOr<Bundle> bundle = translateToBundle(kernels, ptxasFlag);
+  if (failed(bundle))
+    return failure();
+  return emit == Emit::Cubin ? bundle->modules.front().cubin
+                             : printBundle(*bundle);
+}
+
+static FailureOr<std::string>
+compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
+                StringRef target) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  registerTranslations(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(source), SMLoc());
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return failure();
+  if (module->getOps<tile::KernelOp>().empty())
+    return module->emitError("there is no 'tile.kernel' to compile");
+
+  TileToNVVMOptions options;
+  options.target = target.str();
+  options.stages = stagesFlag.getValue();
+  options.warpSpecialize = warpSpecializeFlag.getValue();
+  options.remarks = remarksFlag.getValue();
+  PassManager pm(&context);
+  buildTileToNVVMPipeline(pm, options);
+  if (failed(pm.run(*module)))
+    return failure();
+  return emitOutput(*module, emit);
+}
+
+std::optional<std::string> tilering::compile(llvm::MemoryBufferRef source,
+                                             Emit emit,
+                                             StringRef defaultTarget) {
+  StringRef target =
+      targetFlag.getNumOccurrences() ? StringRef(targetFlag) : defaultTarget;
+  if (!findChip(target)) {
+    llvm::WithColor::error()
+        << "--target: " << describeUnknownChip(target) << '\n';
+    return std::nullopt;
+  }
+  if (stagesFlag.getNumOccurrences() && stagesFlag == 0) {
+    llvm::WithColor::error() << "--stages must be at least 1\n";
+    return std::nullopt;
+  }
+
+  std::optional<std::string> output;
+  if (std::unique_ptr<llvm::MemoryBuffer> admitted = admitSource(source))
+    runOnDeepStack(
+        [&] { output = compileAdmitted(std::move(admitted), emit, target); });
+  return output;
+}

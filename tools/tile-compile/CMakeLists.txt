@@ -1,0 +1,1 @@
+tilering_add_tool(tile-compile tile-compile.cpp LINK TileRingToolSupport)

@@ -1,0 +1,1 @@
+tilering_add_tool(tile-opt tile-opt.cpp LINK TileRingToolSupport)
