@@ -44,7 +44,8 @@ add_library(TileRingSimDriver SHARED Driver/SharedLibrary.cpp)
 tilering_configure_target(TileRingSimDriver)
 target_link_libraries(TileRingSimDriver PRIVATE TileRingSim)
 target_link_options(TileRingSimDriver PRIVATE
-  "LINKER:--version-script=${exports}" LINKER:--no-undefined)
+  "LINKER:--version-script=${exports}" LINKER:--no-undefined
+  LINKER:--as-needed LINKER:--gc-sections)
 set_target_properties(TileRingSimDriver PROPERTIES
   TILERING_STATIC_LLVM ON
   LINK_DEPENDS ${exports})

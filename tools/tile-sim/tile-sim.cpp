@@ -43,8 +43,7 @@ static cl::opt<uint64_t>
 
 constexpr int refusedInputStatus = 1;
 constexpr int kernelFaultStatus = 3;
-constexpr uint64_t maxLaunchFileBytes = 16 << 20;
-constexpr uint64_t maxPTXBytes = 64 << 20;
+constexpr uint64_t maxTextBytes = 16 << 20;
 
 static Expected<std::unique_ptr<MemoryBuffer>> readFile(const Twine &path,
                                                         uint64_t maxSize) {
@@ -123,7 +122,7 @@ Error Run::openDevice() {
 
 Error Run::loadKernel() {
   std::unique_ptr<MemoryBuffer> ptx;
-  if (Error error = readFile(ptxPath, maxPTXBytes).moveInto(ptx))
+  if (Error error = readFile(ptxPath, maxTextBytes).moveInto(ptx))
     return error;
   // The driver would stop reading there.
   if (size_t at = ptx->getBuffer().find('\0'); at != StringRef::npos)
@@ -264,7 +263,7 @@ int main(int argc, char **argv) {
       argc, argv, "Runs the kernel.ptx beside a launch file on the CPU\n");
 
   std::unique_ptr<MemoryBuffer> text;
-  if (Error error = readFile(launchPath, maxLaunchFileBytes).moveInto(text))
+  if (Error error = readFile(launchPath, maxTextBytes).moveInto(text))
     return report(std::move(error), refusedInputStatus);
   Expected<LaunchFile> file = parseLaunchFile(text->getBuffer());
   if (!file)

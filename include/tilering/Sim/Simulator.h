@@ -23,7 +23,7 @@ struct Options {
   Schedule schedule = Schedule::LowWarpsFirst;
   /// The most warp instructions that one block may execute. A `wgmma` or a bulk
   /// copy counts as many as would do its work.
-  uint64_t stepLimit = 10'000'000;
+  uint64_t stepLimit = 5'000'000;
 };
 
 /// Configures the process's one simulated device and returns its driver. After

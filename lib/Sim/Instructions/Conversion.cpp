@@ -52,6 +52,9 @@ static Action convertIntegerToFloat(Decoder &decoder, Type to, Type from) {
   decoder.accept("ftz");
   bool saturates = decoder.accept("sat");
   auto convert = [=](uint64_t bits) {
+    // A double holds these exactly.
+    if (getBitWidth(from) < 64 && !saturates)
+      return encodeFloat(static_cast<int64_t>(bits), to, *rounding);
     APFloat rounded(getSemantics(to));
     rounded.convertFromAPInt(APInt(64, bits), isSigned(from), *rounding);
     double value = rounded.convertToDouble();

@@ -124,9 +124,12 @@ static double evaluate(Operation operation, Arguments arguments, Type type,
   case Operation::Fma:
     if (type == F32)
       return std::fmaf(a, b, c);
-    return type == F64
-               ? std::fma(a, b, c)
-               : evaluateInSoftware(operation, arguments, type, rounding);
+    // The product of 16-bit values is exact, and so is the sum in most cases.
+    if (double sum = std::fma(a, b, c);
+        type == F64 || !std::isfinite(sum) ||
+        (sum - c == a * b && sum - (a * b) == c))
+      return sum;
+    return evaluateInSoftware(operation, arguments, type, rounding);
   }
   llvm_unreachable("unknown operation");
 }

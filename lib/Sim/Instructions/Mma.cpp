@@ -12,7 +12,7 @@ namespace tilering::sim {
 using enum Type;
 
 //===----------------------------------------------------------------------===//
-// Moving 8x8 matrices
+// Moving matrices
 //===----------------------------------------------------------------------===//
 
 constexpr unsigned matrixRowBytes = 16;
@@ -31,31 +31,69 @@ static Row transpose(const Row &matrix) {
 }
 
 namespace {
+/// The rows of 16 bytes that the first lanes point to.
+using MatrixRows = std::array<uint8_t *, warpSize>;
+
 /// The modifiers of `ldmatrix` and `stmatrix`.
-struct MatrixTransfer {
-  explicit MatrixTransfer(Decoder &decoder)
-      : count(
-            decoder.expectChoice<unsigned>({{"x1", 1}, {"x2", 2}, {"x4", 4}})),
-        transposes(decoder.accept("trans")),
-        space(decoder.acceptSpace({Space::Generic, Space::Shared})) {
-    decoder.expectSyncAligned();
-    decoder.expect("m8n8");
-    decoder.expectType({B16});
+class MatrixTransfer {
+public:
+  MatrixTransfer(Decoder &decoder, Access kind);
+
+  Expected<MatrixRows> accessRows(Warp &warp, const Address &address) const;
+
+  /// Calls `move(bytes, size, shift)` for each element in a lane's `index`th
+  /// register, in which it starts at bit `shift`.
+  template <typename Move>
+  void forEachElement(const MatrixRows &rows, size_t index, size_t lane,
+                      Move move) const {
+    size_t group = lane / 4;
+    size_t turn = lane % 4;
+    if (!transposes)
+      return move(rows[(8 * index) + group] + (4 * turn), 4, 0);
+    if (!hasBytes) {
+      for (size_t half = 0; half < 2; ++half)
+        move(rows[(8 * index) + (2 * turn) + half] + (2 * group), 2, 16 * half);
+      return;
+    }
+    for (size_t byte = 0; byte < 4; ++byte) {
+      bool isLoad = kind == Access::Read;
+      size_t row = isLoad ? (16 * (index / 2)) + (4 * turn) + byte
+                          : (8 * index) + (2 * turn) + (byte % 2);
+      move(rows[row] + group + (8 * (isLoad ? index % 2 : byte / 2)), 1,
+           8 * byte);
+    }
   }
 
-  unsigned count;
+  Access kind;
+  unsigned numRegisters;
   bool transposes;
+  bool hasBytes;
   Space space;
 };
-
-/// The rows that the first lanes point to, eight for each matrix.
-using MatrixRows = std::array<uint8_t *, warpSize>;
 } // namespace
 
-static Expected<MatrixRows> accessRows(Warp &warp, const Address &address,
-                                       unsigned numMatrices, Access kind) {
+MatrixTransfer::MatrixTransfer(Decoder &decoder, Access kind)
+    : kind(kind), numRegisters(decoder.expectChoice<unsigned>(
+                      {{"x1", 1}, {"x2", 2}, {"x4", 4}})),
+      transposes(decoder.accept("trans")),
+      hasBytes(decoder.expectType({B16, B8}) == B8),
+      space(decoder.acceptSpace({Space::Generic, Space::Shared})) {
+  decoder.expectSyncAligned();
+  if (!hasBytes) {
+    decoder.expect("m8n8");
+    return;
+  }
+  decoder.expect(kind == Access::Read ? "m16n16" : "m16n8");
+  if (kind == Access::Read)
+    numRegisters *= 2;
+  if (!transposes || numRegisters > 4)
+    decoder.fail("expected .trans, and at most 32 rows");
+}
+
+Expected<MatrixRows> MatrixTransfer::accessRows(Warp &warp,
+                                                const Address &address) const {
   MatrixRows rows = {};
-  for (unsigned lane = 0; lane < 8 * numMatrices; ++lane) {
+  for (unsigned lane = 0; lane < 8 * numRegisters; ++lane) {
     Location location = warp.locate(address, lane);
     if (location.space != Space::Shared)
       return warp.fault(lane, CUDA_ERROR_INVALID_ADDRESS_SPACE,
@@ -68,44 +106,41 @@ static Expected<MatrixRows> accessRows(Warp &warp, const Address &address,
   return rows;
 }
 
-static uint8_t *getWord(const MatrixRows &rows, size_t matrix, size_t lane) {
-  return rows[(8 * matrix) + (lane / 4)] + (4 * (lane % 4));
-}
-
 static Action decodeLdmatrix(Decoder &decoder) {
-  MatrixTransfer form(decoder);
-  SmallVector<Register> results = decoder.results(B32, form.count);
+  MatrixTransfer form(decoder, Access::Read);
+  SmallVector<Register> results = decoder.results(B32, form.numRegisters);
   Address address = decoder.address(form.space);
   return [=](Warp &warp, LaneMask) -> Error {
-    Expected<MatrixRows> rows =
-        accessRows(warp, address, form.count, Access::Read);
+    Expected<MatrixRows> rows = form.accessRows(warp, address);
     if (!rows)
       return rows.takeError();
-    for (auto [matrix, result] : enumerate(results)) {
-      for (auto [lane, word] : enumerate(warp[result]))
-        word = loadBits(getWord(*rows, matrix, lane), 4);
-      if (form.transposes)
-        warp[result] = transpose(warp[result]);
+    for (auto [index, result] : enumerate(results)) {
+      for (auto [lane, word] : enumerate(warp[result])) {
+        word = 0;
+        form.forEachElement(*rows, index, lane,
+                            [&](uint8_t *bytes, unsigned size, size_t shift) {
+                              word |= loadBits(bytes, size) << shift;
+                            });
+      }
     }
     return Error::success();
   };
 }
 
 static Action decodeStmatrix(Decoder &decoder) {
-  MatrixTransfer form(decoder);
+  MatrixTransfer form(decoder, Access::Write);
   Address address = decoder.address(form.space);
-  SmallVector<Source> values = decoder.sources(B32, form.count);
+  SmallVector<Source> values = decoder.sources(B32, form.numRegisters);
   return [=](Warp &warp, LaneMask) -> Error {
-    Expected<MatrixRows> rows =
-        accessRows(warp, address, form.count, Access::Write);
+    Expected<MatrixRows> rows = form.accessRows(warp, address);
     if (!rows)
       return rows.takeError();
-    for (auto [matrix, value] : enumerate(values)) {
-      Row words =
-          form.transposes ? transpose(warp[value.reg]) : warp[value.reg];
-      for (auto [lane, word] : enumerate(words))
-        storeBits(getWord(*rows, matrix, lane), word, 4);
-    }
+    for (auto [index, value] : enumerate(values))
+      for (auto [lane, word] : enumerate(warp[value.reg]))
+        form.forEachElement(*rows, index, lane,
+                            [&](uint8_t *bytes, unsigned size, size_t shift) {
+                              storeBits(bytes, word >> shift, size);
+                            });
     return Error::success();
   };
 }

@@ -63,8 +63,7 @@ static Action decodeMov(Decoder &decoder) {
   return [=](Warp &warp, LaneMask lanes) {
     for (unsigned lane : eachLane(lanes))
       warp[result][lane] = warp.read(source, lane);
-    if (lanes == allLanes)
-      warp.getWgmmaQueue().forward(source.reg, result);
+    warp.getWgmmaQueue().forward(source.reg, result);
     return Error::success();
   };
 }

@@ -2,6 +2,7 @@
 
 #include "Machine/MatrixTile.h"
 
+#include "Machine/Memory.h"
 #include "Machine/Numerics.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -29,27 +30,64 @@ bool canAccumulate(Type sumType, Type inputType) {
   return sumType == (inputType == F64 ? F64 : F32);
 }
 
-ElementReader::ElementReader(Type type)
-    : width(getBitWidth(type)), elementsPerWord(32 / width) {
+ElementReader::ElementReader(Type type) : width(getBitWidth(type)) {
   if (type != Type::TF32)
     values = getValueTable(type);
 }
 
-float ElementReader::read(uint32_t word, unsigned index) const {
-  if (values.empty())
+/// Calls `body` with `width` as a constant, so that its loops unroll.
+template <typename Body>
+static void withConstantWidth(unsigned width, Body body) {
+  switch (width) {
+  case 4:
+    return body(std::integral_constant<unsigned, 4>());
+  case 8:
+    return body(std::integral_constant<unsigned, 8>());
+  case 16:
+    return body(std::integral_constant<unsigned, 16>());
+  default:
+    return body(std::integral_constant<unsigned, 32>());
+  }
+}
+
+template <unsigned width>
+static float readElement(const float *values, uint32_t word, unsigned index) {
+  if constexpr (width == 32)
     return bit_cast<float>(word & tf32Mask);
-  return values[(word >> (index * width)) & (values.size() - 1)];
+  else
+    return values[(word >> (index * width)) % (1U << width)];
+}
+
+void ElementReader::readCoreMatrices(ArrayRef<const uint8_t *> rows,
+                                     bool isTransposed, Panel &panel) const {
+  withConstantWidth(width, [&](auto bits) {
+    constexpr unsigned perWord = 32 / bits;
+    constexpr unsigned perRow = 4 * perWord;
+    for (auto [index, row] : enumerate(rows)) {
+      for (unsigned along = 0; along < perRow; ++along) {
+        uint32_t word = loadBits(row + (along / perWord * 4), 4);
+        // Only 16-bit types can be transposed.
+        float &value = bits == 16 && isTransposed
+                           ? panel[index][along]
+                           : panel[(index / 8 * perRow) + along][index % 8];
+        value = readElement<bits>(values.data(), word, along % perWord);
+      }
+    }
+  });
 }
 
 void ElementReader::readFragment(const Row &words, unsigned step,
                                  Panel &panel) const {
-  // Four lanes share a row of A or a column of B, and take turns along k.
-  for (unsigned turn = 0; turn < 4; ++turn) {
-    unsigned firstK = elementsPerWord * ((4 * step) + turn);
-    for (unsigned index = 0; index < elementsPerWord; ++index)
-      for (unsigned line = 0; line < 8; ++line)
-        panel[firstK + index][line] = read(words[(4 * line) + turn], index);
-  }
+  withConstantWidth(width, [&](auto bits) {
+    constexpr unsigned perWord = 32 / bits;
+    // Four lanes share a row of A or a column of B, and take turns along k.
+    for (unsigned lane = 0; lane < warpSize; ++lane) {
+      unsigned firstK = perWord * ((4 * step) + (lane % 4));
+      for (unsigned index = 0; index < perWord; ++index)
+        panel[firstK + index][lane / 4] =
+            readElement<bits>(values.data(), words[lane], index);
+    }
+  });
 }
 
 TileProduct multiply(const PanelPair &a, const Panel &b, unsigned depth) {

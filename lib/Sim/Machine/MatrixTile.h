@@ -29,13 +29,15 @@ using TileProduct = std::array<float, size_t{tileRows} * tileColumns>;
 llvm::SmallVector<Type, 2> getPartnerTypes(Type type);
 bool canAccumulate(Type sumType, Type inputType);
 
-/// Turns the elements in a 32-bit word into values.
+/// Turns the elements of a matrix into values.
 class ElementReader {
 public:
   explicit ElementReader(Type type);
 
-  unsigned getElementsPerWord() const { return elementsPerWord; }
-  float read(uint32_t word, unsigned index) const;
+  /// Fills a panel from sixteen rows of 16 bytes. They are two core matrices,
+  /// one after the other along k.
+  void readCoreMatrices(llvm::ArrayRef<const uint8_t *> rows, bool isTransposed,
+                        Panel &panel) const;
 
   /// Fills a panel from a register of an A or B fragment, which is the `step`th
   /// of that panel along k.
@@ -43,7 +45,6 @@ public:
 
 private:
   unsigned width;
-  unsigned elementsPerWord;
   /// Empty for tf32.
   llvm::ArrayRef<float> values;
 };

@@ -88,6 +88,26 @@ double decodeFloat(uint64_t bits, Type type) {
   return values[bits & (values.size() - 1)];
 }
 
+/// Rounds to nearest in a 16-bit format with `fractionBits`, unless the result
+/// is subnormal or out of range. This is many times faster than `APFloat`.
+static std::optional<uint64_t> encodeOrdinary16(double value,
+                                                unsigned fractionBits) {
+  constexpr unsigned doubleFractionBits = 52;
+  constexpr uint64_t doubleBias = 1023;
+  uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+  if (value == 0)
+    return sign;
+  uint64_t bias = maxUIntN(14 - fractionBits);
+  unsigned dropped = doubleFractionBits - fractionBits;
+  auto bits = bit_cast<uint64_t>(std::abs(value));
+  bits += maxUIntN(dropped - 1) + ((bits >> dropped) & 1);
+  bits = (bits >> dropped) - ((doubleBias - bias) << fractionBits);
+  uint64_t exponent = bits >> fractionBits;
+  if (exponent == 0 || exponent > 2 * bias)
+    return std::nullopt;
+  return sign | bits;
+}
+
 uint64_t encodeFloat(double value, Type type, RoundingMode rounding) {
   if (std::isnan(value))
     return maxIntN(getBitWidth(type)) & (type == TF32 ? tf32Mask : ~0ULL);
@@ -95,6 +115,9 @@ uint64_t encodeFloat(double value, Type type, RoundingMode rounding) {
     return bit_cast<uint64_t>(value);
   if (type == F32 && rounding == nearestEven)
     return bit_cast<uint32_t>(static_cast<float>(value));
+  if ((type == F16 || type == BF16) && rounding == nearestEven)
+    if (auto bits = encodeOrdinary16(value, type == F16 ? 10 : 7))
+      return *bits;
   APFloat rounded(value);
   bool losesInfo = false;
   rounded.convert(getSemantics(type), rounding, &losesInfo);

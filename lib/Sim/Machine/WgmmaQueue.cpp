@@ -12,7 +12,7 @@ namespace tilering::sim {
 
 /// More products than this make the oldest retire, which is always legal, so
 /// that a kernel that never waits cannot exhaust the host's memory.
-constexpr size_t maxProductsInFlight = 512;
+constexpr size_t maxProductsInFlight = 256;
 
 void WgmmaQueue::issue(const WgmmaForm &form, SharedMatrix a, SharedMatrix b,
                        LaneMask accumulating) {
@@ -47,22 +47,9 @@ uint64_t WgmmaQueue::countProductsBefore(uint64_t newest) const {
 
 static void readPanel(const SharedMatrix &matrix, size_t index,
                       const ElementReader &reader, Panel &panel) {
-  constexpr size_t wordsPerChunk = 4;
-  size_t perWord = reader.getElementsPerWord();
-  for (size_t chunk = 0; chunk < SharedMatrix::chunksPerPanel; ++chunk) {
-    const uint8_t *bytes =
-        matrix.chunks[(index * SharedMatrix::chunksPerPanel) + chunk];
-    size_t firstK = chunk / 8 * wordsPerChunk * perWord;
-    for (size_t word = 0; word < wordsPerChunk; ++word) {
-      uint32_t bits = loadBits(bytes + (4 * word), 4);
-      for (size_t element = 0; element < perWord; ++element) {
-        size_t along = (word * perWord) + element;
-        float &value = matrix.isTransposed ? panel[chunk][along]
-                                           : panel[firstK + along][chunk % 8];
-        value = reader.read(bits, element);
-      }
-    }
-  }
+  constexpr size_t count = SharedMatrix::chunksPerPanel;
+  reader.readCoreMatrices(ArrayRef(matrix.chunks).slice(index * count, count),
+                          matrix.isTransposed, panel);
 }
 
 void WgmmaQueue::computeProduct(Product &product) {

@@ -6,7 +6,6 @@
 #include "PTX/Lexer.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -31,7 +30,7 @@ std::optional<uint64_t> Operand::getBitsAs(Type type) const {
 
 namespace {
 
-constexpr size_t maxSourceBytes = size_t{64} << 20;
+constexpr size_t maxSourceBytes = size_t{16} << 20;
 constexpr unsigned maxScopeDepth = 256;
 constexpr uint64_t maxVariableBytes = uint64_t{1} << 30;
 
@@ -46,7 +45,9 @@ public:
 private:
   using enum Token::Kind;
 
+  /// These blame the last token that was consumed, and the next one.
   void fail(const Twine &message);
+  void failAhead(const Twine &message);
   void failExpecting(const Twine &what);
   StringRef advance();
   bool accept(StringRef text);
@@ -85,6 +86,7 @@ private:
 
   Lexer lexer;
   Token token;
+  unsigned lastLine = 1;
   std::optional<std::string> failure;
   Module module;
 };
@@ -97,30 +99,36 @@ private:
 
 void Parser::fail(const Twine &message) {
   if (!failure)
-    failure = formatv("PTX line {0}: {1}", token.line, message.str());
+    failure = formatv("PTX line {0}: {1}", lastLine, message.str());
   token = {End, "", token.line};
+}
+
+void Parser::failAhead(const Twine &message) {
+  lastLine = token.line;
+  fail(message);
 }
 
 void Parser::failExpecting(const Twine &what) {
   if (token.kind == End)
-    fail("expected " + what + ", but the text ends");
+    failAhead("expected " + what + ", but the text ends");
   else
-    fail("expected " + what + ", but found '" + token.text.take_front(64) +
-         "'");
+    failAhead("expected " + what + ", but found '" + token.text.take_front(64) +
+              "'");
 }
 
 StringRef Parser::advance() {
   StringRef text = token.text;
+  lastLine = token.line;
   if (!failure)
     token = lexer.lex();
   if (token.kind != Invalid)
     return text;
   if (token.text == "/*" || token.text == "\"")
-    fail("'" + token.text + "' is never closed");
+    failAhead("'" + token.text + "' is never closed");
   else if (isPrint(token.text.front()))
-    fail("unexpected character '" + token.text + "'");
+    failAhead("unexpected character '" + token.text + "'");
   else
-    fail("unexpected byte 0x" + toHex(token.text) + "; PTX is ASCII");
+    failAhead("unexpected byte 0x" + toHex(token.text) + "; PTX is ASCII");
   return text;
 }
 
@@ -413,12 +421,12 @@ void Parser::parseScope(Entry &entry, unsigned parent, unsigned depth) {
       parseScope(entry, scope, depth + 1);
     } else if (accept(".reg")) {
       parseRegisters(entry.scopes[scope]);
-    } else if (token.text == ".param") {
+    } else if (accept(".param")) {
       fail("the simulator does not model calls");
     } else if (std::optional<Space> space = acceptSpace()) {
       parseVariable(*space, entry.scopes[scope].variables);
       expect(";");
-    } else if (!skipAnnotation()) {
+    } else if (!accept(";") && !skipAnnotation()) {
       parseStatement(entry, scope);
     }
   }
@@ -439,7 +447,7 @@ void Parser::parseLaunchBounds(LaunchBounds &bounds) {
     else if (accept(".maxclusterrank"))
       parseCount();
     else if (!accept(".explicitcluster") && !skipAnnotation())
-      fail("unknown directive '" + token.text + "'");
+      failAhead("unknown directive '" + token.text + "'");
   }
 }
 
