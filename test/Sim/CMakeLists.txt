@@ -1,0 +1,1 @@
+tilering_add_unittest(TileRingSimTests DriverTest.cpp LINK TileRingSim)
