@@ -15,6 +15,7 @@ namespace tilering::sim {
 /// A refused call or a kernel's fault, with the result that a GPU would give.
 class DriverError : public llvm::ErrorInfo<DriverError> {
 public:
+  // NOLINTNEXTLINE(readability-identifier-naming): LLVM's name.
   static inline char ID = 0;
 
   DriverError(CUresult result, std::string report)

@@ -11,15 +11,16 @@
 using namespace tilering;
 using testing::HasSubstr;
 
-namespace {
-
-std::string makePTX(const std::string &body, const std::string &bounds = "",
-                    const std::string &target = "sm_90a") {
+static std::string makePTX(const std::string &body,
+                           const std::string &bounds = "",
+                           const std::string &target = "sm_90a") {
   return ".version 8.7\n.target " + target +
          "\n.address_size 64\n.visible .entry k(.param .b64 p) " + bounds +
          "\n{ .reg .b32 %r<4>; .reg .b64 %d<2>; ld.param.b64 %d0, [p];\n" +
          body + "\n}";
 }
+
+namespace {
 
 /// The arguments of a legal `cuTensorMapEncodeTiled`.
 struct MapArguments {

@@ -269,12 +269,9 @@ class WgmmaTest(unittest.TestCase):
                 self.multiply("f32.f16.f16", 8, finish=finish)[0], POISON
             )
 
-    def test_register_operand_is_read_at_the_wait(self):
+    def test_register_operand_is_read_at_the_issue(self):
         finish = "".join(f"mov.b32 %a{i}, 0;" for i in range(4)) + self.FINISH
-        got, _ = self.multiply(
-            "f32.f16.f16", 8, in_registers=True, scales=(0, 1, 1), finish=finish
-        )
-        assert_array_equal(got, 0)
+        self.check("f32.f16.f16", 8, in_registers=True, finish=finish)
 
     def test_result_follows_a_move(self):
         finish = f"mov.b32 %r9, %c0; {self.FINISH} mov.b32 %c0, %r9;"

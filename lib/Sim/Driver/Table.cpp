@@ -22,24 +22,34 @@ struct Process {
   Device device;
 };
 
+/// A pointer argument that must not be null.
+struct Required {
+  template <typename T>
+  Required(T *pointer) : isNull(!pointer) {}
+
+  bool isNull;
+};
+
+} // namespace
+
 /// Never destroyed, so that other static objects may call the driver at exit.
-Process &getProcess() {
+static Process &getProcess() {
   static auto *process = new Process;
   return *process;
 }
 
-Device &getDevice() { return getProcess().device; }
+static Device &getDevice() { return getProcess().device; }
 
 /// With one context, a thread's stack of contexts is just a depth.
-thread_local unsigned contextDepth = 0;
+static thread_local unsigned contextDepth = 0;
 
 /// The report of this thread's last failure with each result.
-std::map<CUresult, std::string> &getReports() {
+static std::map<CUresult, std::string> &getReports() {
   thread_local auto *reports = new std::map<CUresult, std::string>;
   return *reports;
 }
 
-Error checkNeeds(Needs needs) {
+static Error checkNeeds(Needs needs) {
   if (needs >= Needs::Init && !getProcess().isInitialized)
     return makeError(CUDA_ERROR_NOT_INITIALIZED, "cuInit has not been called");
   if (needs >= Needs::Context && contextDepth == 0)
@@ -51,13 +61,13 @@ Error checkNeeds(Needs needs) {
 }
 
 /// Runs the body of a driver function, none of whose `pointers` may be null.
-CUresult call(Needs needs, ArrayRef<const void *> pointers,
-              function_ref<Error()> body) {
+static CUresult call(Needs needs, ArrayRef<Required> pointers,
+                     function_ref<Error()> body) {
   std::scoped_lock lock(getProcess().mutex);
   auto run = [&]() -> Error {
     if (Error error = checkNeeds(needs))
       return error;
-    if (is_contained(pointers, nullptr))
+    if (any_of(pointers, [](Required pointer) { return pointer.isNull; }))
       return makeError(CUDA_ERROR_INVALID_VALUE, "a pointer is null");
     return body();
   };
@@ -69,8 +79,8 @@ CUresult call(Needs needs, ArrayRef<const void *> pointers,
   return result;
 }
 
-CUresult callOnDevice(CUdevice device, ArrayRef<const void *> pointers,
-                      function_ref<Error()> body) {
+static CUresult callOnDevice(CUdevice device, ArrayRef<Required> pointers,
+                             function_ref<Error()> body) {
   return call(Needs::Init, pointers, [&] {
     return device == 0 ? body()
                        : makeError(CUDA_ERROR_INVALID_DEVICE,
@@ -79,7 +89,7 @@ CUresult callOnDevice(CUdevice device, ArrayRef<const void *> pointers,
 }
 
 /// The table cannot create streams, so only the default ones exist.
-CUresult callOnStream(CUstream stream, function_ref<Error()> body) {
+static CUresult callOnStream(CUstream stream, function_ref<Error()> body) {
   return call(Needs::NoFault, {}, [&] {
     if (stream && stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD)
       return makeError(CUDA_ERROR_INVALID_HANDLE, "the stream does not exist");
@@ -88,12 +98,12 @@ CUresult callOnStream(CUstream stream, function_ref<Error()> body) {
 }
 
 template <typename T, typename Value>
-Error store(T *result, Value value) {
+static Error store(T *result, Value value) {
   *result = value;
   return Error::success();
 }
 
-const char *getResultName(CUresult result) {
+static const char *getResultName(CUresult result) {
   switch (result) {
 #define TILERING_NAME(name)                                                    \
   case name:                                                                   \
@@ -128,7 +138,7 @@ const char *getResultName(CUresult result) {
 /// These have the names of the real functions, which `cuda.h` declares.
 namespace api {
 
-CUresult cuInit(unsigned flags) {
+static CUresult cuInit(unsigned flags) {
   return call(Needs::Nothing, {}, [&] {
     if (flags != 0)
       return makeError(CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
@@ -141,17 +151,17 @@ CUresult cuInit(unsigned flags) {
   });
 }
 
-CUresult cuDriverGetVersion(int *version) {
+static CUresult cuDriverGetVersion(int *version) {
   return call(Needs::Nothing, {version}, [&] { return store(version, 13030); });
 }
 
-CUresult cuGetErrorName(CUresult result, const char **name) {
+static CUresult cuGetErrorName(CUresult result, const char **name) {
   if (name)
     *name = getResultName(result);
   return name && *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGetErrorString(CUresult result, const char **text) {
+static CUresult cuGetErrorString(CUresult result, const char **text) {
   auto report = getReports().find(result);
   if (!text || report == getReports().end())
     return api::cuGetErrorName(result, text);
@@ -159,15 +169,15 @@ CUresult cuGetErrorString(CUresult result, const char **text) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetCount(int *count) {
+static CUresult cuDeviceGetCount(int *count) {
   return call(Needs::Init, {count}, [&] { return store(count, 1); });
 }
 
-CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+static CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   return callOnDevice(ordinal, {device}, [&] { return store(device, 0); });
 }
 
-CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+static CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
   return callOnDevice(device, {name}, [&]() -> Error {
     if (size <= 0)
       return makeError(CUDA_ERROR_INVALID_VALUE, "the name has no room");
@@ -176,25 +186,25 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
   });
 }
 
-CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
-                              CUdevice device) {
+static CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
+                                     CUdevice device) {
   return callOnDevice(device, {value}, [&] {
     return getDevice().getAttribute(attribute).moveInto(*value);
   });
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+static CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   return callOnDevice(device, {context}, [&] {
     getDevice().retain();
     return store(context, getDevice().getContext());
   });
 }
 
-CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+static CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   return callOnDevice(device, {}, [] { return getDevice().release(); });
 }
 
-CUresult cuCtxPushCurrent(CUcontext context) {
+static CUresult cuCtxPushCurrent(CUcontext context) {
   return call(Needs::Init, {}, [&] {
     if (context != getDevice().getContext() || !getDevice().isActive())
       return makeError(CUDA_ERROR_INVALID_CONTEXT,
@@ -203,7 +213,7 @@ CUresult cuCtxPushCurrent(CUcontext context) {
   });
 }
 
-CUresult cuCtxPopCurrent(CUcontext *context) {
+static CUresult cuCtxPopCurrent(CUcontext *context) {
   return call(Needs::Init, {}, [&] {
     if (contextDepth == 0)
       return makeError(CUDA_ERROR_INVALID_CONTEXT, "no context is current");
@@ -213,33 +223,33 @@ CUresult cuCtxPopCurrent(CUcontext *context) {
   });
 }
 
-CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+static CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   return call(Needs::NoFault, {module, image}, [&] {
     const auto *text = static_cast<const char *>(image);
     return getDevice().loadModule(text).moveInto(*module);
   });
 }
 
-CUresult cuModuleUnload(CUmodule module) {
+static CUresult cuModuleUnload(CUmodule module) {
   return call(Needs::NoFault, {},
               [&] { return getDevice().unloadModule(module); });
 }
 
-CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
-                             const char *name) {
+static CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
+                                    const char *name) {
   return call(Needs::NoFault, {function, name}, [&] {
     return getDevice().getFunction(module, name).moveInto(*function);
   });
 }
 
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
-                            int value) {
+static CUresult cuFuncSetAttribute(CUfunction function,
+                                   CUfunction_attribute attribute, int value) {
   return call(Needs::NoFault, {}, [&] {
     return getDevice().setAttribute(function, attribute, value);
   });
 }
 
-CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
+static CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
   return call(Needs::NoFault, {address}, [&] {
     if (size == 0)
       return makeError(CUDA_ERROR_INVALID_VALUE, "cannot allocate 0 bytes");
@@ -247,13 +257,16 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
   });
 }
 
-CUresult cuMemFree(CUdeviceptr address) {
+static CUresult cuMemFree(CUdeviceptr address) {
   return call(Needs::NoFault, {},
               [&] { return getDevice().getMemory().deallocate(address); });
 }
 
-Error withBytes(CUdeviceptr address, size_t size,
-                function_ref<void(MutableArrayRef<uint8_t>)> body) {
+/// Gives `body` the device's side of a copy from or to `host`.
+static Error withBytes(CUdeviceptr address, size_t size, const void *host,
+                       function_ref<void(MutableArrayRef<uint8_t>)> body) {
+  if (!host && size != 0)
+    return makeError(CUDA_ERROR_INVALID_VALUE, "the host pointer is null");
   MutableArrayRef<uint8_t> bytes;
   if (Error error = getDevice().getBytes(address, size).moveInto(bytes))
     return error;
@@ -261,31 +274,32 @@ Error withBytes(CUdeviceptr address, size_t size,
   return Error::success();
 }
 
-CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t size) {
-  return call(Needs::NoFault, ArrayRef(&from, size != 0), [&] {
-    return withBytes(to, size, [&](MutableArrayRef<uint8_t> bytes) {
+static CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t size) {
+  return call(Needs::NoFault, {}, [&] {
+    return withBytes(to, size, from, [&](MutableArrayRef<uint8_t> bytes) {
       std::copy_n(static_cast<const uint8_t *>(from), size, bytes.begin());
     });
   });
 }
 
-CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t size) {
-  return call(Needs::NoFault, ArrayRef(&to, size != 0), [&] {
-    return withBytes(from, size, [&](MutableArrayRef<uint8_t> bytes) {
+static CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t size) {
+  return call(Needs::NoFault, {}, [&] {
+    return withBytes(from, size, to, [&](MutableArrayRef<uint8_t> bytes) {
       copy(bytes, static_cast<uint8_t *>(to));
     });
   });
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size,
-                         CUstream stream) {
+static CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value,
+                                size_t size, CUstream stream) {
   return callOnStream(stream, [&] {
-    return withBytes(
-        to, size, [&](MutableArrayRef<uint8_t> bytes) { fill(bytes, value); });
+    return withBytes(to, size, &value, [&](MutableArrayRef<uint8_t> bytes) {
+      fill(bytes, value);
+    });
   });
 }
 
-CUresult cuTensorMapEncodeTiled(
+static CUresult cuTensorMapEncodeTiled(
     CUtensorMap *encoded, CUtensorMapDataType dataType, cuuint32_t rank,
     void *address, const cuuint64_t *sizes, const cuuint64_t *strides,
     const cuuint32_t *box, const cuuint32_t *elementStrides,
@@ -319,8 +333,9 @@ CUresult cuTensorMapEncodeTiled(
               encode);
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
-                          void **arguments, void **extra) {
+static CUresult cuLaunchKernelEx(const CUlaunchConfig *config,
+                                 CUfunction function, void **arguments,
+                                 void **extra) {
   return callOnStream(config ? config->hStream : nullptr, [&] {
     if (!config)
       return makeError(CUDA_ERROR_INVALID_VALUE, "the configuration is null");
@@ -331,12 +346,11 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
   });
 }
 
-CUresult cuStreamSynchronize(CUstream stream) {
+static CUresult cuStreamSynchronize(CUstream stream) {
   return callOnStream(stream, [] { return Error::success(); });
 }
 
 } // namespace api
-} // namespace
 
 const DriverTable &getDriver(const Options &options) {
 #define TILERING_SET_MEMBER(name) .name = api::name,
@@ -352,6 +366,7 @@ std::vector<size_t> getParameterSizes(CUfunction function) {
   std::scoped_lock lock(getProcess().mutex);
   const Kernel &kernel = cantFail(getDevice().findFunction(function)).kernel;
   std::vector<size_t> sizes;
+  sizes.reserve(kernel.parameters.size());
   for (const Parameter &parameter : kernel.parameters)
     sizes.push_back(parameter.size);
   return sizes;

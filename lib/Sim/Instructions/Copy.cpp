@@ -171,7 +171,7 @@ static Reduction::Kind expectReductionKind(Decoder &decoder) {
 /// Reads a load's mbarrier. The action issues what `plan(warp, lane)` returns.
 template <typename Plan>
 static Action issueBulkCopy(Decoder &decoder, bool isLoad, bool reduces,
-                            Plan plan) {
+                            const Plan &plan) {
   Address barrierAddress = isLoad ? decoder.address(Shared) : Address();
   return forEachLane([=](Warp &warp, unsigned lane) -> Error {
     Expected<AsyncCopy> copy = plan(warp, lane);

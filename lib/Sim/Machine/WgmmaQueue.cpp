@@ -19,6 +19,8 @@ void WgmmaQueue::issue(const WgmmaForm &form, SharedMatrix a, SharedMatrix b,
   if (products.size() == maxProductsInFlight)
     retire(numRetired + 1);
   Product product{&form, std::move(a), std::move(b), accumulating, numGroups};
+  for (Register reg : form.aFragment)
+    product.aFragment.push_back(registers[reg]);
   product.sums.reserve(form.accumulators.size());
   for (auto [index, reg] : enumerate(form.accumulators)) {
     Future result{getNumIssued(), static_cast<unsigned>(index)};
@@ -63,8 +65,8 @@ void WgmmaQueue::computeProduct(Product &product) {
 
   PanelPair a;
   ElementReader aReader(form.aType);
-  for (auto [index, reg] : enumerate(form.aFragment))
-    aReader.readFragment(registers[reg], index / 2, a[index % 2]);
+  for (auto [index, words] : enumerate(product.aFragment))
+    aReader.readFragment(words, index / 2, a[index % 2]);
   if (form.aFragment.empty())
     for (auto [index, panel] : enumerate(a))
       readPanel(product.a, index, aReader, panel);

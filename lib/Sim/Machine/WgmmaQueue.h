@@ -1,6 +1,6 @@
 //===- WgmmaQueue.h - One warp's matrix products in flight ------*- C++ -*-===//
 //
-// A product reads its operands when some warp of the warpgroup waits for it,
+// A product reads shared memory when some warp of the warpgroup waits for it,
 // and writes a warp's accumulators when that warp does. They hold poison
 // meanwhile.
 //
@@ -78,6 +78,9 @@ private:
     SharedMatrix b;
     LaneMask accumulating;
     uint64_t group;
+    /// Read at the issue. Triton rewrites these registers while the product is
+    /// in flight, and counts on ptxas to keep the two values apart.
+    std::vector<Row> aFragment;
     std::vector<Row> sums;
     /// Where each of `sums` starts from, if that was in flight at the issue.
     std::vector<std::optional<Future>> inputs;

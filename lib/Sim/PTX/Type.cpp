@@ -34,9 +34,11 @@ constexpr auto typeInfos = std::to_array<TypeInfo>({
     {"bf16x2", 32, BF16}, {"f32x2", 64, F32},
 });
 
-const TypeInfo &getInfo(Type type) { return typeInfos[to_underlying(type)]; }
-
 } // namespace
+
+static const TypeInfo &getInfo(Type type) {
+  return typeInfos[to_underlying(type)];
+}
 
 std::optional<Type> parseType(StringRef name) {
   for (auto [index, info] : enumerate(typeInfos))

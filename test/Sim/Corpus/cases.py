@@ -309,6 +309,25 @@ def persistent_case(mnk, tile, sm):
     )
 
 
+def widening_case(m, n, k, bk):
+    args = [
+        Descriptor(Buffer("a", "i8", [m, k], "in", (-4, 4)), [m, bk]),
+        Descriptor(Buffer("b", "f16", [k, n], "in"), [bk, n]),
+        Descriptor(Buffer("c", "f32", [m, n], "out"), [m, n]),
+    ]
+    return Case(
+        "A is widened in registers while earlier products are in flight",
+        kernels.widening_gemm,
+        args,
+        {},
+        [1],
+        {"c": "a @ b"},
+        1e-5,
+        1e-3,
+        expect=(r"wgmma\.mma_async\S* \{[^}]*\}, \{", r"wait_group\S* [1-9]"),
+    )
+
+
 def transposed_case(m, n, k):
     args = [
         Descriptor(Buffer("a", "f16", [m, k], "in"), [m, k]),
@@ -433,6 +452,7 @@ CASES = {
         "i8", "i32", (64, 64, 128), (64, 64, 64), "m", "n", sm=120
     ),
     "sm120_transposed_e4m3": transposed_case(64, 64, 32),
+    "sm90_gemm_register_a": widening_case(64, 64, 256, 64),
     "sm90_gemm_cp_async": pointer_gemm_case((100, 80, 176), (64, 64, 32), 90),
     "sm120_gemm_cp_async": pointer_gemm_case((100, 80, 176), (32, 64, 32), 120),
     "sm90_gemm_persistent": persistent_case((192, 136, 160), (64, 64, 32), 90),
