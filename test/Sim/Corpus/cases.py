@@ -319,7 +319,7 @@ def widening_case(m, n, k, bk):
         "A is widened in registers while earlier products are in flight",
         kernels.widening_gemm,
         args,
-        {},
+        {"BM": m, "BN": n},
         [1],
         {"c": "a @ b"},
         1e-5,

@@ -149,8 +149,8 @@ def persistent_gemm(a, b, c, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexp
 
 
 @triton.jit
-def widening_gemm(a, b, c):
-    total = tl.zeros([c.block_shape[0], c.block_shape[1]], tl.float32)
+def widening_gemm(a, b, c, BM: tl.constexpr, BN: tl.constexpr):
+    total = tl.zeros([BM, BN], tl.float32)
     for k in range(0, a.shape[1], a.block_shape[1]):
         total = tl.dot(a.load([0, k]).to(b.dtype), b.load([k, 0]), total)
     c.store([0, 0], total)
