@@ -132,8 +132,8 @@ Error Kernel::enqueue(const Match &match, ArrayRef<ArgumentValue> values,
     uint64_t word;
     CUtensorMap map;
   };
-  SmallVector<Slot, 32> slots;
-  slots.resize_for_overwrite(variant.parameters.size());
+  // Unlike a SmallVector, this keeps the alignment of a slot on the heap.
+  std::vector<Slot> slots(variant.parameters.size());
   SmallVector<void *, 32> addresses;
   CUdeviceptr placeholder = match.loaded.placeholders.getAddress();
   for (auto [parameter, slot] : zip_equal(variant.parameters, slots)) {
