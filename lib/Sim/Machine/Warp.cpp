@@ -258,10 +258,11 @@ Error Warp::meet(Path path) {
 Error Warp::step() {
   Path path = current = ready.pop_back_val();
   if (block.isOutOfSteps())
-    return fault(getFirstLane(path.lanes), CUDA_ERROR_LAUNCH_TIMEOUT,
-                 "the block reached the step limit of {0}; raise the limit if "
-                 "the kernel does end",
-                 block.getLaunch().options.stepLimit);
+    return fault(
+        getFirstLane(path.lanes), CUDA_ERROR_LAUNCH_TIMEOUT,
+        "the block reached the step limit of {0}; raise --step-limit if "
+        "the kernel does end",
+        block.getLaunch().options.stepLimit);
   block.addSteps(1);
   const Instruction &instruction = kernel.instructions[path.next];
   if (instruction.guard) {
