@@ -19,6 +19,7 @@ include(TileRingDependencies)
 include(AddTileRing)
 
 if(TILERING_BUILD_COMPILER)
+  add_subdirectory(docs)
   add_subdirectory(include/tilering)
 endif()
 add_subdirectory(lib)

@@ -103,6 +103,14 @@ bool tilering::outlastsIssue(Operation *op) {
   return mma ? mma.getAsync() : isa<tma::LoadOp, tma::StoreOp>(op);
 }
 
+std::optional<int64_t> tilering::getPendingProducts(Operation *op) {
+  if (auto wait = dyn_cast<tile::MmaWaitOp>(op))
+    return wait.getPending();
+  if (isa<tile::MmaOp>(op) && usesAsyncProxy(op) && !outlastsIssue(op))
+    return 0;
+  return std::nullopt;
+}
+
 bool tilering::holdsMBarrier(Type type) {
   if (auto stages = dyn_cast<tma::StagesType>(type))
     return llvm::any_of(stages.getFields(), holdsMBarrier);

@@ -42,3 +42,10 @@ Layout tilering::getAccumulatorLayout(tile::MmaOp mma) {
              ? getWarpgroupTiling(mma).getAccumulator()
              : getWarpTiling(mma).getAccumulator();
 }
+
+bool tilering::feedsProduct(Value value) {
+  return llvm::any_of(value.getUsers(), [](Operation *user) {
+    return isa<tile::MmaOp>(user) ||
+           (isa<tile::PermuteOp>(user) && feedsProduct(user->getResult(0)));
+  });
+}

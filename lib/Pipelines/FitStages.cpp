@@ -1,7 +1,7 @@
 //===- FitStages.cpp - The default number of stages -----------------------===//
 
 #include "Schedule.h"
-#include "tilering/Dialect/Tile/IR/Tile.h"
+#include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Pipelines/Pipelines.h"
 
 namespace tilering {
@@ -16,9 +16,9 @@ using namespace tilering;
 /// the multiprocessor.
 static constexpr int64_t maxDefaultStages = 16;
 
-static bool hasPipelinedLoad(tile::KernelOp kernel) {
+static bool mayPipeline(tile::KernelOp kernel) {
   WalkResult result = kernel.walk([](tile::LoadOp load) -> WalkResult {
-    return failure(load.getVia() == tile::CopyEngine::Tma &&
+    return failure(load.getVia() != tile::CopyEngine::Threads &&
                    load->getParentOfType<LoopLikeOpInterface>());
   });
   return result.wasInterrupted();
@@ -27,9 +27,7 @@ static bool hasPipelinedLoad(tile::KernelOp kernel) {
 namespace {
 class FitStagesPass : public tilering::impl::FitStagesPassBase<FitStagesPass> {
 public:
-  FitStagesPass() {
-    addSchedulePasses(trialPasses, /*isTrial=*/true, /*remarks=*/false);
-  }
+  using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
     trialPasses.getDependentDialects(registry);
@@ -37,12 +35,17 @@ public:
 
   void runOnOperation() override {
     for (tile::KernelOp kernel : getOperation().getOps<tile::KernelOp>())
-      if (!kernel.getStages() && hasPipelinedLoad(kernel) &&
-          failed(fit(kernel)))
+      if (failed(fit(kernel)))
         return signalPassFailure();
   }
 
 private:
+  static OpPassManager buildTrialPasses() {
+    OpPassManager pm(tile::KernelOp::getOperationName());
+    addSchedulePasses(pm, /*isTrial=*/true, /*remarks=*/false);
+    return pm;
+  }
+
   /// Returns the shared memory that `kernel` needs with that many stages.
   FailureOr<int64_t> measure(tile::KernelOp kernel, int64_t stages) {
     OwningOpRef<tile::KernelOp> trial =
@@ -53,13 +56,35 @@ private:
     return *trial->getSharedBytes();
   }
 
+  template <typename CopyOp>
+  void leaveToThreads(CopyOp op) {
+    if (op.getVia())
+      return;
+    op.setVia(tile::CopyEngine::Threads);
+    if (remarks)
+      emitRemark(op.getLoc(), "copied by threads: shared memory is short");
+  }
+
   LogicalResult fit(tile::KernelOp kernel) {
     const Chip *chip = kernel.requireChip();
     if (!chip)
       return failure();
+    FailureOr<int64_t> bytes = measure(kernel, 1);
+    if (failed(bytes))
+      return failure();
+    if (*bytes > chip->sharedBytesPerBlock) {
+      kernel.walk([&](tile::StoreOp store) { leaveToThreads(store); });
+      kernel.walk([&](tile::LoadOp load) {
+        if (!feedsProduct(load))
+          leaveToThreads(load);
+      });
+    }
+    if (kernel.getStages() || !mayPipeline(kernel))
+      return success();
+
     int64_t stages = maxDefaultStages;
     while (stages > 1) {
-      FailureOr<int64_t> bytes = measure(kernel, stages);
+      bytes = measure(kernel, stages);
       if (failed(bytes))
         return failure();
       if (*bytes <= chip->sharedBytesPerBlock)
@@ -73,6 +98,6 @@ private:
     return success();
   }
 
-  OpPassManager trialPasses{tile::KernelOp::getOperationName()};
+  OpPassManager trialPasses = buildTrialPasses();
 };
 } // namespace

@@ -26,6 +26,7 @@ using namespace tilering;
 
 void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
                                  bool remarks) {
+  pm.addPass(tile::createTilePlanCopiesPass({remarks}));
   pm.addPass(createConvertTileToRingPass());
   pm.addPass(ring::createRingSplitRolesPass({remarks}));
   pm.addPass(ring::createRingRunAheadPass());
@@ -41,12 +42,11 @@ void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
 
 void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
                                        const TileToNVVMOptions &options) {
-  OpPassManager &planning = pm.nest<tile::KernelOp>();
-  planning.addPass(tile::createTilePreparePass(
+  OpPassManager &preparing = pm.nest<tile::KernelOp>();
+  preparing.addPass(tile::createTilePreparePass(
       {options.target, options.stages, options.warpSpecialize}));
-  planning.addPass(createCSEPass());
-  planning.addPass(tile::createTilePlanCopiesPass({options.remarks}));
-  pm.addPass(createFitStagesPass());
+  preparing.addPass(createCSEPass());
+  pm.addPass(createFitStagesPass({options.remarks}));
 
   OpPassManager &scheduling = pm.nest<tile::KernelOp>();
   addSchedulePasses(scheduling, /*isTrial=*/false, options.remarks);

@@ -7,8 +7,8 @@
 
 namespace tilering {
 
-/// Adds to a pass manager for kernels the steps from planned copies to offsets
-/// in shared memory. A trial leaves out the checks and the remarks.
+/// Adds to a pass manager for kernels the steps from a prepared kernel to
+/// offsets in shared memory. A trial leaves out the checks and the remarks.
 void addSchedulePasses(mlir::OpPassManager &pm, bool isTrial, bool remarks);
 
 } // namespace tilering

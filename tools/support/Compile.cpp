@@ -85,6 +85,13 @@ compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module)
     return failure();
+  WalkResult nested = module->walk([&](tile::KernelOp kernel) -> WalkResult {
+    if (kernel->getParentOp() != *module)
+      return kernel.emitOpError("must be at the top level of the file");
+    return success();
+  });
+  if (nested.wasInterrupted())
+    return failure();
   if (module->getOps<tile::KernelOp>().empty())
     return module->emitError("there is no 'tile.kernel' to compile");
 

@@ -59,6 +59,9 @@ bool usesAsyncProxy(mlir::Operation *op);
 /// Returns true if `op` may still use its operands after it has returned.
 bool outlastsIssue(mlir::Operation *op);
 
+/// If `op` waits for products, returns how many it leaves unfinished.
+std::optional<int64_t> getPendingProducts(mlir::Operation *op);
+
 /// Returns true for an mbarrier, and for stages that hold one.
 bool holdsMBarrier(mlir::Type type);
 

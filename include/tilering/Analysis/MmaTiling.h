@@ -1,6 +1,6 @@
 //===- MmaTiling.h - How a product maps to hardware -------------*- C++ -*-===//
 //
-// These functions take a product whose operands are views with layouts.
+// The functions that take a product need its operands as views with layouts.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +11,9 @@
 #include "tilering/Layout/RegisterLayouts.h"
 
 namespace tilering {
+
+/// Returns true if a product uses `value`, perhaps permuted.
+bool feedsProduct(mlir::Value value);
 
 /// Returns why warpgroups cannot issue `mma` on `chip`, or nothing if they can.
 std::optional<llvm::StringRef> findWarpgroupObstacle(tile::MmaOp mma,

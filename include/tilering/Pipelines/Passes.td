@@ -10,8 +10,15 @@ def FitStagesPass : Pass<"tile-fit-stages", "::mlir::ModuleOp"> {
   let description = [{
     Sets the `stages` hint of each kernel that has none. It lowers copies of the
     kernel as far as their allocation, with fewer and fewer stages, so scratch
-    buffers and reuse count as they really will. Copies must be planned.
+    buffers and reuse count as they really will.
+
+    If not even one stage fits, the copies that can do without shared memory are
+    left to threads, unless they name their engine.
   }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false",
+           "Name the copies that are left to threads">,
+  ];
 }
 
 #endif // TILERING_PIPELINES_PASSES_TD

@@ -64,7 +64,8 @@ struct RingToNVVMPass
     tile::KernelOp kernel = getOperation();
     const Chip *chip = kernel.requireChip();
     WalkResult result = kernel.walk([](Operation *op) -> WalkResult {
-      if (isa<tma::TmaDialect, tile::TileDialect>(op->getDialect()) &&
+      if (isa_and_nonnull<tma::TmaDialect, tile::TileDialect>(
+              op->getDialect()) &&
           op->getParentOfType<ring::RoleOp>())
         return op->emitOpError("must be lowered before its role is");
       return success();

@@ -173,7 +173,8 @@ static LogicalResult checkPlace(tile::LoadOp load) {
   for (Operation *op = load->getParentOp(); !isa<tile::KernelOp>(op);
        op = op->getParentOp())
     if (!isa<scf::ForOp, scf::IfOp>(op))
-      return load.emitOpError("cannot go via tma inside ") << op->getName();
+      return load.emitOpError("cannot go via tma inside '")
+             << op->getName() << "'";
   return success();
 }
 

@@ -188,8 +188,6 @@ static Values lower(ImplicitLocOpBuilder &b, tma::SyncOp op,
     NVVM::SyncWarpOp::create(b, emitI32(b, -1));
     return {};
   }
-  // With a count of threads, the barrier need not be the same instruction in
-  // all of them, as it is not when several roles meet.
   Value barrier = emitI32(b, 0);
   int64_t warps = op->getParentOfType<tile::KernelOp>().getNumWarps();
   if (op.getScope() == tma::Scope::Group) {
@@ -198,10 +196,17 @@ static Values lower(ImplicitLocOpBuilder &b, tma::SyncOp op,
                                       emitI32(b, group.getFirstBarrier()));
     warps = group.getNumWarps();
   }
-  NVVM::BarrierOp::create(b, /*res=*/Type(), barrier,
-                          emitI32(b, warps * threadsPerWarp),
-                          /*reductionOp=*/nullptr,
-                          /*reductionPredicate=*/Value());
+  Value threads = emitI32(b, warps * threadsPerWarp);
+  // NVVM's op is `.aligned`: a promise that the whole block runs this very
+  // instruction, which a role cannot make.
+  if (isa<tile::KernelOp>(group))
+    NVVM::BarrierOp::create(b, /*res=*/Type(), barrier, threads,
+                            /*reductionOp=*/nullptr,
+                            /*reductionPredicate=*/Value());
+  else
+    LLVM::CallIntrinsicOp::create(
+        b, b.getStringAttr("llvm.nvvm.barrier.cta.sync.count"),
+        ValueRange{barrier, threads});
   return {};
 }
 

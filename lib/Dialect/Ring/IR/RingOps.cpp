@@ -46,7 +46,11 @@ parseRoleBody(OpAsmParser &parser,
       parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, parseCapture))
     return failure();
   // Shadowing lets the body call a capture by its outer name.
-  return parser.parseRegion(body, arguments, /*enableNameShadowing=*/true);
+  if (parser.parseRegion(body, arguments, /*enableNameShadowing=*/true))
+    return failure();
+  if (body.empty())
+    body.emplaceBlock();
+  return success();
 }
 
 static void printRoleBody(OpAsmPrinter &printer, Operation *,

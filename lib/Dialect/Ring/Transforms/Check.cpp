@@ -228,6 +228,9 @@ void SideChecker::advance(AdvanceOp op) {
     return;
   }
   std::optional<int64_t> steps = count ? getConstantIntValue(count) : 1;
+  if (count && count.getDefiningOp<InstanceOp>() &&
+      getThreadGroup(op).getNumInstances() == 1)
+    steps = 0;
   if (!steps || *steps < 0 || *steps > INT32_MAX ||
       !places.contains(op.getCursor()))
     return;
@@ -371,14 +374,22 @@ LogicalResult SideChecker::check(Operation *op) {
   if (op->getNumRegions() == 0)
     return use(op);
 
+  // Other control flow is followed only while it leaves the stages alone.
   WalkResult result = op->walk([&](Operation *nested) -> WalkResult {
-    return failure(side.opens.contains(nested) ||
-                   side.closes.contains(nested) ||
-                   llvm::any_of(nested->getOperands(), [&](Value operand) {
-                     return views.contains(operand);
-                   }));
+    return failure(side.opens.contains(nested) || side.closes.contains(nested));
   });
-  if (result.wasInterrupted())
+  State entry = state;
+  for (Region &region : op->getRegions())
+    if (!result.wasInterrupted() && failed(check(region.front())))
+      return failure();
+  auto passesView = [&](Operation *user) {
+    return llvm::any_of(user->getOperands(),
+                        [&](Value operand) { return views.contains(operand); });
+  };
+  if (result.wasInterrupted() || !haveSameStages(entry, state) ||
+      passesView(op) || llvm::any_of(op->getRegions(), [&](Region &region) {
+        return passesView(&region.front().back());
+      }))
     return doubt(op) << "this op keeps to the protocol of its ring";
   return success();
 }

@@ -152,20 +152,35 @@ LogicalResult SharedLayouts::finish() {
   return success();
 }
 
+/// A view that other copies have put in another order is stored by way of
+/// registers, for which `--tile-stage` then finds a new buffer.
+static LogicalResult fitStore(SharedLayouts &layouts, tile::StoreOp store) {
+  auto view = dyn_cast<ViewType>(store.getTile().getType());
+  if (!view || store.getVia() != tile::CopyEngine::Tma)
+    return success();
+  MemRefType array = store.getPartition().getType().getArray();
+  if (!view.hasLayout() || store.getAsync() ||
+      !tma::findTensorMapObstacle(array, view))
+    return layouts.fitToArray(store, store.getTile(), array);
+  OpBuilder builder(store);
+  store.getTileMutable().set(tile::ReadOp::create(
+      builder, store.getLoc(), tile::getBareTileType(view), store.getTile()));
+  return success();
+}
+
 LogicalResult tile::assignSharedLayouts(KernelOp kernel) {
   SharedLayouts layouts(kernel);
-  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+  WalkResult loads = kernel.walk([&](Operation *op) -> WalkResult {
     if (auto map = dyn_cast<tma::TensorMapOp>(op))
       return layouts.fitToArray(op, map, map.getArray().getType());
     if (auto fill = dyn_cast<ring::FillOp>(op))
       return layouts.fitToArray(op, fill.getView(),
                                 fill.getPartition().getType().getArray());
-    auto store = dyn_cast<StoreOp>(op);
-    if (store && store.getVia() == CopyEngine::Tma &&
-        isa<ViewType>(store.getTile().getType()))
-      return layouts.fitToArray(op, store.getTile(),
-                                store.getPartition().getType().getArray());
     return success();
   });
-  return failure(result.wasInterrupted() || failed(layouts.finish()));
+  if (loads.wasInterrupted())
+    return failure();
+  WalkResult stores = kernel.walk(
+      [&](StoreOp store) -> WalkResult { return fitStore(layouts, store); });
+  return failure(stores.wasInterrupted() || failed(layouts.finish()));
 }

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
 
@@ -17,11 +18,12 @@ using namespace tilering::tile;
 /// Why a copy does not use the copy engine, or nothing if it may.
 using Obstacle = std::optional<std::string>;
 
-static bool feedsProduct(Value tile) {
-  return llvm::any_of(tile.getUsers(), [](Operation *user) {
-    return isa<MmaOp>(user) ||
-           (isa<PermuteOp>(user) && feedsProduct(user->getResult(0)));
-  });
+static bool usesCopyEngine(Operation *op) {
+  if (auto load = dyn_cast<LoadOp>(op))
+    return load.getVia() == CopyEngine::Tma;
+  if (auto store = dyn_cast<StoreOp>(op))
+    return store.getVia() == CopyEngine::Tma;
+  return isa<ring::FillOp, tma::LoadOp, tma::StoreOp>(op);
 }
 
 /// Returns why a load that could use the copy engine had better not.
@@ -56,6 +58,23 @@ public:
       emitRemark(op.getLoc())
           << (obstacle ? "copied by threads: " + *obstacle : "copied by TMA");
     return success();
+  }
+
+  /// Checks the planned copies together with those that name their engine.
+  LogicalResult checkEngines(Value array) {
+    SmallVector<Operation *> ops(uses.getWriters(array));
+    if (ops.empty())
+      return success();
+    llvm::append_range(ops, uses.getReaders(array));
+    auto *byEngine = llvm::find_if(ops, usesCopyEngine);
+    auto *byThreads = llvm::find_if_not(ops, usesCopyEngine);
+    if (byEngine == ops.end() || byThreads == ops.end())
+      return success();
+    InFlightDiagnostic error = (*byEngine)->emitOpError(
+        "cannot be ordered against threads that access the same array, which "
+        "the kernel writes");
+    error.attachNote((*byThreads)->getLoc()) << "threads access it here";
+    return error;
   }
 
 private:
@@ -130,7 +149,10 @@ struct PlanCopiesPass : tile::impl::TilePlanCopiesPassBase<PlanCopiesPass> {
         return planner.plan(store);
       return success();
     });
-    if (result.wasInterrupted())
+    if (result.wasInterrupted() ||
+        llvm::any_of(getOperation().getArguments(), [&](Value array) {
+          return failed(planner.checkEngines(array));
+        }))
       signalPassFailure();
   }
 };

@@ -45,7 +45,10 @@ static void stage(RewriterBase &rewriter, StoreOp store) {
     return;
 
   if (needsView) {
-    tile = writeToNewBuffer(rewriter, loc, tile, getViewType(tile));
+    MemRefType array = store.getPartition().getType().getArray();
+    tile = writeToNewBuffer(
+        rewriter, loc, tile,
+        getViewType(tile).withOrder(tma::getArrayOrder(array)));
     rewriter.setInsertionPointAfter(store);
     tma::DeallocOp::create(rewriter, loc, tile);
   } else {

@@ -160,7 +160,8 @@ LogicalResult Allocator::run() {
     return failure();
   for (Buffer &buffer : buffers.values())
     computeLife(buffer);
-  kernel.setSharedBytes(place());
+  // LLVM may widen a load to the end of its 16 bytes.
+  kernel.setSharedBytes(llvm::alignTo(place(), 16));
   return success();
 }
 

@@ -1,12 +1,11 @@
 //===- CheckResources.cpp - A second opinion ------------------------------===//
 //
 // The allocator reasons about intervals, and this pass about pairs of buffers.
-// Fences are inserted by a dataflow analysis, and checked here by a search
-// along the paths from each access.
 //
 //===----------------------------------------------------------------------===//
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "CheckFences.h"
+
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
@@ -169,147 +168,6 @@ static LogicalResult checkOverlap(tile::KernelOp kernel, MemoryRoots &roots,
     earlier.push_back(std::move(usage));
   }
   return success();
-}
-
-//===----------------------------------------------------------------------===//
-// Fences
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// Follows every path from one access by threads to a buffer.
-class PathSearch {
-public:
-  PathSearch(Operation *source, Access access, MemoryRoots &roots)
-      : source(source), access(access), roots(roots) {}
-
-  LogicalResult run();
-
-private:
-  /// What has happened on a path since the access.
-  enum Event : unsigned { Fenced = 1, Synced = 2, Arrived = 4 };
-
-  void enter(Block &block, unsigned events);
-  void leave(Operation *op, unsigned events);
-  void leave(Block &block, unsigned events);
-  void reach(Operation *op, unsigned events);
-  LogicalResult visit(Operation *op, unsigned events);
-  bool isUnordered(Operation *op, const Access &other, unsigned events) const;
-  bool runsInSameThread(Operation *op) const;
-
-  Operation *source;
-  Access access;
-  MemoryRoots &roots;
-  SetVector<std::pair<Operation *, unsigned>> reached;
-};
-} // namespace
-
-void PathSearch::reach(Operation *op, unsigned events) {
-  reached.insert({op, events});
-}
-
-void PathSearch::enter(Block &block, unsigned events) {
-  if (block.empty())
-    return leave(block, events);
-  reach(&block.front(), events);
-}
-
-void PathSearch::leave(Operation *op, unsigned events) {
-  if (Operation *next = op->getNextNode())
-    return reach(next, events);
-  leave(*op->getBlock(), events);
-}
-
-void PathSearch::leave(Block &block, unsigned events) {
-  Operation *parent = block.getParentOp();
-  if (isa<ThreadGroupOpInterface>(parent))
-    return;
-  if (isa<LoopLikeOpInterface>(parent))
-    for (Region &region : parent->getRegions())
-      enter(region.front(), events);
-  leave(parent, events);
-}
-
-bool PathSearch::runsInSameThread(Operation *op) const {
-  auto elect = source->getParentOfType<ElectOp>();
-  return elect && elect->isAncestor(op);
-}
-
-bool PathSearch::isUnordered(Operation *op, const Access &other,
-                             unsigned events) const {
-  if (!(access.isWrite || other.isWrite) || op == source ||
-      !shareMemory(access.root, other.root))
-    return false;
-  if (isa<InitOp>(source) ? isa<InitOp>(op)
-                          : isa<ArriveOp, ExpectOp, WaitOp>(op))
-    return false;
-  if (!usesAsyncProxy(op))
-    return !(events & Synced) && !runsInSameThread(op);
-  // A path with a fence and then a barrier has ended, so only these are left.
-  bool isRefill = isa<LoadOp>(op) && other.root == access.root;
-  return !(events & Fenced) ||
-         !(runsInSameThread(op) || (isRefill && (events & Arrived)));
-}
-
-LogicalResult PathSearch::visit(Operation *op, unsigned events) {
-  for (const Access &other : roots.getAccesses(op)) {
-    if (!isUnordered(op, other, events))
-      continue;
-    InFlightDiagnostic error =
-        op->emitOpError("needs ")
-        << (usesAsyncProxy(op) ? "a proxy fence and a barrier" : "a barrier")
-        << " after an earlier access to its memory";
-    error.attachNote(source->getLoc()) << "that access is here";
-    return error;
-  }
-
-  if (isa<ProxyFenceOp>(op) &&
-      (!op->getParentOfType<ElectOp>() || runsInSameThread(op)))
-    events |= Fenced;
-  if (isa<ArriveOp>(op))
-    events |= Arrived;
-  if (auto sync = dyn_cast<SyncOp>(op);
-      sync && sync.getScope() != Scope::Warp) {
-    if (events & Fenced)
-      return success();
-    events |= Synced;
-  }
-
-  if (auto specialize = dyn_cast<ring::SpecializeOp>(op)) {
-    for (ring::RoleOp role : specialize.getRoles())
-      enter(*role.getBody(), events);
-    return success();
-  }
-  bool maySkip = op->getNumRegions() == 0 || isa<scf::ForOp>(op);
-  for (Region &region : op->getRegions()) {
-    if (region.empty())
-      maySkip = true;
-    else
-      enter(region.front(), events);
-  }
-  if (maySkip)
-    leave(op, events);
-  return success();
-}
-
-LogicalResult PathSearch::run() {
-  leave(source, 0);
-  for (size_t next = 0; next < reached.size(); ++next)
-    if (auto [op, events] = reached[next]; failed(visit(op, events)))
-      return failure();
-  return success();
-}
-
-static LogicalResult checkFences(tile::KernelOp kernel, MemoryRoots &roots) {
-  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
-    if (usesAsyncProxy(op) || isa<ArriveOp, ExpectOp, WaitOp>(op))
-      return success();
-    for (const Access &access : roots.getAccesses(op))
-      if (access.root.getDefiningOp<AllocOp>() &&
-          failed(PathSearch(op, access, roots).run()))
-        return failure();
-    return success();
-  });
-  return failure(result.wasInterrupted());
 }
 
 namespace {

@@ -33,7 +33,7 @@ struct Progress {
   /// are `None` while the access is itself an unfinished copy or product.
   Reach generic = Reach::Thread;
   Reach async = Reach::None;
-  /// Whether an arrival has since handed the memory over.
+  /// Whether an arrival at one of its guards has since handed the memory over.
   bool isSignalled = false;
 };
 
@@ -72,8 +72,11 @@ private:
 
   void demandForAccess(Operation *op, const State &state, Reach reach,
                        Demand &demand);
-  void demandForHandover(State &state, Reach reach, bool skipSignalled,
+  void demandForHandover(ArriveOp arrive, State &state, Reach reach,
                          Demand &demand);
+  bool isGuardedBy(Value root, Value mbarrier);
+  void recordElectedWait(WaitOp wait, State &state);
+  void forgetElectedWaits(WaitOp wait, State &state);
   void record(Operation *op, State &state);
   void satisfy(const Demand &demand, Operation *next, State &state);
 
@@ -81,7 +84,10 @@ private:
   /// The roots whose memory the async proxy touches, under any name.
   DenseSet<Value> asyncRoots;
   /// The roots that an mbarrier or another role may be waiting for.
-  DenseSet<Value> exchangedRoots;
+  SetVector<Value> exchangedRoots;
+  /// Pairs of a root and a guard: the mbarriers that a load into it signals.
+  DenseSet<std::pair<Value, Value>> guards;
+  DenseSet<Value> loadedRoots;
   /// The arrays that the kernel writes.
   DenseSet<Value> writtenArrays;
   /// For each loop, the meet of all the states that have reached its head.
@@ -126,12 +132,20 @@ static void applySync(State &state, Reach reach) {
   }
 }
 
-/// Marks the unfinished accesses of ops of type `OpT` as known to `reach`.
+/// Records that `wait` has shown the threads within `reach` the end of accesses
+/// by ops of type `OpT`: of all of them, or only of some.
 template <typename OpT>
-static void applyCompletion(State &state, Reach reach) {
-  for (auto &[key, pending] : state)
+static void applyCompletion(State &state, Operation *wait, Reach reach,
+                            bool isTotal) {
+  SmallVector<std::pair<Operation *, Value>> unfinished;
+  for (const auto &[key, pending] : state)
     if (isa<OpT>(key.first) && pending.progress.generic == Reach::None)
-      pending.progress.generic = pending.progress.async = reach;
+      unfinished.push_back(key);
+  for (const auto &key : unfinished) {
+    if (isTotal)
+      state.erase(key);
+    state[{wait, key.second}] = {/*isWrite=*/false, {reach, reach}};
+  }
 }
 
 FenceInserter::FenceInserter(tile::KernelOp kernel) {
@@ -139,25 +153,39 @@ FenceInserter::FenceInserter(tile::KernelOp kernel) {
   llvm::MapVector<Value, ThreadGroupOpInterface> firstGroup;
   kernel.walk([&](Operation *op) {
     for (auto [root, isWrite] : roots.getAccesses(op)) {
-      if (isa<BlockArgument>(root)) {
-        if (isWrite)
-          writtenArrays.insert(root);
-        continue;
-      }
-      ThreadGroupOpInterface group = getThreadGroup(op);
-      if (usesAsyncProxy(op))
+      if (isa<BlockArgument>(root) && isWrite)
+        writtenArrays.insert(root);
+      if (!isa<BlockArgument>(root) && usesAsyncProxy(op))
         touchedAsync.insert(root);
+      ThreadGroupOpInterface group = getThreadGroup(op);
+      bool isOutside = !group->isAncestor(root.getParentBlock()->getParentOp());
       if (firstGroup.try_emplace(root, group).first->second != group ||
-          (isa<LoadOp>(op) && isWrite) ||
-          (group.getNumInstances() > 1 &&
-           getThreadGroup(root.getDefiningOp()) != group))
+          (group.getNumInstances() > 1 && isOutside))
         exchangedRoots.insert(root);
     }
+  });
+  kernel.walk([&](LoadOp load) {
+    for (Value root : roots.get(load.getView())) {
+      loadedRoots.insert(root);
+      exchangedRoots.insert(root);
+      for (Value guard : roots.get(load.getMbarrier()))
+        guards.insert({root, guard});
+    }
+  });
+  exchangedRoots.remove_if([&](Value root) {
+    return isa<BlockArgument>(root) ? !writtenArrays.contains(root)
+                                    : isa<MBarrierType>(root.getType());
   });
   for (Value root : firstGroup.keys())
     if (llvm::any_of(touchedAsync,
                      [&](Value other) { return shareMemory(root, other); }))
       asyncRoots.insert(root);
+}
+
+bool FenceInserter::isGuardedBy(Value root, Value mbarrier) {
+  return llvm::all_of(roots.get(mbarrier), [&](Value guard) {
+    return guards.contains({root, guard});
+  });
 }
 
 void FenceInserter::demandForAccess(Operation *op, const State &state,
@@ -179,24 +207,45 @@ void FenceInserter::demandForAccess(Operation *op, const State &state,
       // The mbarriers order a refill after what an arrival handed over.
       if (isa<LoadOp>(op) && root == key.second && earlier.progress.isSignalled)
         continue;
+      // The thread that waited is the one that issues copies.
+      if (isa<LoadOp, StoreOp>(op) && isa<WaitOp>(key.first))
+        continue;
       demand.require(earlier.progress, reach, usesAsyncProxy(op) && !isArray);
     }
   }
 }
 
-void FenceInserter::demandForHandover(State &state, Reach reach,
-                                      bool skipSignalled, Demand &demand) {
+/// Orders what `arrive`, or else a barrier of the block, hands over.
+void FenceInserter::demandForHandover(ArriveOp arrive, State &state,
+                                      Reach reach, Demand &demand) {
+  // An arrival that announces bytes opens a refill and releases nothing.
+  bool isRefill = arrive && arrive.getBytes();
   for (auto &[key, earlier] : state) {
     Progress &progress = earlier.progress;
-    if (!exchangedRoots.contains(key.second) || isa<InitOp>(key.first) ||
-        (skipSignalled && progress.isSignalled))
+    if (!exchangedRoots.contains(key.second) ||
+        isa<InitOp, WaitOp>(key.first) || progress.generic == Reach::None ||
+        (isRefill && progress.isSignalled))
       continue;
-    if (progress.generic != Reach::None) {
-      demand.require(progress, reach, /*isAsync=*/false);
-      demand.require(progress, reach, /*isAsync=*/true);
-    }
-    progress.isSignalled = true;
+    demand.require(progress, reach, /*isAsync=*/false);
+    demand.require(progress, reach, /*isAsync=*/true);
+    if (arrive && !isRefill && isGuardedBy(key.second, arrive.getMbarrier()))
+      progress.isSignalled = true;
   }
+}
+
+/// What one thread has waited for is, to the others, a write by that thread.
+void FenceInserter::recordElectedWait(WaitOp wait, State &state) {
+  for (Value root : exchangedRoots)
+    if (!loadedRoots.contains(root) || isGuardedBy(root, wait.getMbarrier()))
+      state[{wait, root}] = {/*isWrite=*/true, {Reach::Thread, Reach::Thread}};
+}
+
+/// Threads that wait on the same mbarriers themselves need not be told.
+void FenceInserter::forgetElectedWaits(WaitOp wait, State &state) {
+  for (auto entry = state.begin(); entry != state.end(); ++entry)
+    if (auto elected = dyn_cast<WaitOp>(entry->first.first))
+      if (roots.get(elected.getMbarrier()) == roots.get(wait.getMbarrier()))
+        state.erase(entry);
 }
 
 void FenceInserter::record(Operation *op, State &state) {
@@ -252,24 +301,24 @@ void FenceInserter::visitLoop(Operation *loop, State &state) {
 void FenceInserter::visitElection(ElectOp elect, State &state) {
   // All the threads order their accesses before one of them acts on them.
   Demand demand;
-  bool waitsForStores = false;
+  StoreWaitOp storeWait;
   elect.walk([&](Operation *op) {
     demandForAccess(op, state, Reach::Group, demand);
     if (auto arrive = dyn_cast<ArriveOp>(op))
-      demandForHandover(state, getReach(elect.getScope()),
-                        /*skipSignalled=*/arrive.getBytes().has_value(),
-                        demand);
-    waitsForStores |= isa<StoreWaitOp>(op);
+      demandForHandover(arrive, state, getReach(elect.getScope()), demand);
+    if (auto wait = dyn_cast<StoreWaitOp>(op))
+      storeWait = wait;
   });
   satisfy(demand, elect, state);
-  if (waitsForStores)
-    applyCompletion<StoreOp>(state, Reach::Thread);
+  if (storeWait)
+    applyCompletion<StoreOp>(state, storeWait, Reach::Thread, /*isTotal=*/true);
 
   State own;
   width = Reach::Thread;
   visit(*elect.getBody(), own);
   width = Reach::Group;
   meet(state, own);
+  elect.walk([&](WaitOp wait) { recordElectedWait(wait, state); });
 }
 
 void FenceInserter::visit(Operation *op, State &state) {
@@ -304,7 +353,7 @@ void FenceInserter::visit(Operation *op, State &state) {
   auto sync = dyn_cast<SyncOp>(op);
   demandForAccess(op, state, width, demand);
   if (isa<ArriveOp>(op) || (sync && sync.getScope() == Scope::Block))
-    demandForHandover(state, Reach::Thread, /*skipSignalled=*/false, demand);
+    demandForHandover(dyn_cast<ArriveOp>(op), state, Reach::Thread, demand);
   satisfy(demand, op, state);
 
   record(op, state);
@@ -313,10 +362,11 @@ void FenceInserter::visit(Operation *op, State &state) {
   else if (isa<ProxyFenceOp>(op))
     applyFence(state);
   else if (isa<StoreWaitOp>(op))
-    applyCompletion<StoreOp>(state, Reach::Thread);
-  else if (auto wait = dyn_cast<tile::MmaWaitOp>(op);
-           wait && !wait.getPending())
-    applyCompletion<tile::MmaOp>(state, Reach::Warp);
+    applyCompletion<StoreOp>(state, op, Reach::Thread, /*isTotal=*/true);
+  else if (auto wait = dyn_cast<WaitOp>(op))
+    forgetElectedWaits(wait, state);
+  else if (std::optional<int64_t> pending = getPendingProducts(op))
+    applyCompletion<tile::MmaOp>(state, op, Reach::Warp, *pending == 0);
 }
 
 void FenceInserter::visit(Block &block, State &state) {

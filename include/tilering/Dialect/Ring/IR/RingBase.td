@@ -17,6 +17,9 @@ def Ring_Dialect : Dialect {
     release it. Each side visits the stages in order, and names the one that it
     means by a cursor. The two sides may be roles of a `ring.specialize`, or one
     sequential program.
+
+    Every committed stage must be consumed. Once a sole consumer has released
+    its last stage, its later buffers may take the ring's memory.
   }];
   let dependentDialects = ["::tilering::tile::TileDialect"];
   let useDefaultTypePrinterParser = 1;

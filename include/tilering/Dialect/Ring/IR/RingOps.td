@@ -190,8 +190,10 @@ def Ring_SpecializeOp : Ring_Op<"specialize", [HasParent<"tile::KernelOp">,
   }];
 }
 
+// A role takes warps and registers even if its body does nothing, so it has
+// unknown effects and is never erased as dead.
 def Ring_RoleOp : Ring_Op<"role", [HasParent<"SpecializeOp">, IsolatedFromAbove,
-    NoTerminator, RecursiveMemoryEffects, SingleBlock,
+    NoTerminator, SingleBlock,
     DeclareOpInterfaceMethods<ThreadGroupOpInterface,
       ["getNumInstances", "getFirstWarp", "getFirstBarrier"]>]> {
   let summary = "The program of some of the block's warps";

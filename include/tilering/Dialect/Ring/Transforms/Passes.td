@@ -54,8 +54,8 @@ def RingCheckPass : Pass<"ring-check", "::tilering::tile::KernelOp"> {
     the stage, and release no stage that a product or a store may still read.
     A breach is an error. What cannot be shown is a warning.
 
-    The pass does not compare the number of stages that the two sides visit. The
-    simulator reports such a fault as a deadlock.
+    The pass does not compare the numbers of stages that the two sides visit. In
+    a hand-written schedule it is the program's promise that they are equal.
   }];
 }
 

@@ -31,9 +31,10 @@ def TmaCheckResourcesPass
   let summary = "Checks allocation, fences and the block's budgets";
   let description = [{
     Checks that the kernel fits the target's shared memory, warps, barriers and
-    registers, that buffers which overlap are never live at once, and that every
-    conflict with a thread's access to shared memory is ordered. It finds these
-    by other methods than the passes that it checks.
+    registers, that buffers which overlap are never live at once, that conflicting
+    accesses to shared memory within the kernel's body or one role are ordered,
+    and that no sum is used before it is awaited. It finds these by other
+    methods than the passes that it checks.
   }];
 }
 

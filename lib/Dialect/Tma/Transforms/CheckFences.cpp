@@ -1,0 +1,221 @@
+//===- CheckFences.cpp - Checks of ordering -------------------------------===//
+//
+// Fences are inserted by a dataflow analysis, and checked here by a search
+// along the paths from each access.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CheckFences.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tilering/Dialect/Ring/IR/Ring.h"
+
+using namespace mlir;
+using namespace tilering;
+using namespace tilering::tma;
+
+namespace {
+/// Follows every path from one access to a buffer.
+class PathSearch {
+public:
+  PathSearch(Operation *source, Access access, MemoryRoots &roots,
+             const MemoryUses &uses)
+      : source(source), access(access), roots(roots), uses(uses) {}
+
+  LogicalResult run();
+
+private:
+  /// What has happened on a path since the access.
+  enum Event : unsigned {
+    Fenced = 1,
+    Synced = 2,
+    Released = 4,
+    Unfinished = 8
+  };
+
+  void enter(Block &block, unsigned events);
+  void leave(Operation *op, unsigned events);
+  void leave(Block &block, unsigned events);
+  void reach(Operation *op, unsigned events);
+  void goOn(Operation *op, unsigned events);
+  LogicalResult visit(Operation *op, unsigned events);
+  bool isUnordered(Operation *op, const Access &other, unsigned events) const;
+  bool runsInSameThread(Operation *op) const;
+  bool isRelease(Operation *op) const;
+
+  Operation *source;
+  Access access;
+  MemoryRoots &roots;
+  const MemoryUses &uses;
+  SetVector<std::pair<Operation *, unsigned>> reached;
+};
+} // namespace
+
+void PathSearch::reach(Operation *op, unsigned events) {
+  reached.insert({op, events});
+}
+
+void PathSearch::enter(Block &block, unsigned events) {
+  if (block.empty())
+    return leave(block, events);
+  reach(&block.front(), events);
+}
+
+void PathSearch::leave(Operation *op, unsigned events) {
+  if (Operation *next = op->getNextNode())
+    return reach(next, events);
+  leave(*op->getBlock(), events);
+}
+
+void PathSearch::leave(Block &block, unsigned events) {
+  Operation *parent = block.getParentOp();
+  if (isa<ThreadGroupOpInterface>(parent))
+    return;
+  if (isa<LoopLikeOpInterface>(parent))
+    for (Region &region : parent->getRegions())
+      enter(region.front(), events);
+  leave(parent, events);
+}
+
+bool PathSearch::runsInSameThread(Operation *op) const {
+  auto elect = source->getParentOfType<ElectOp>();
+  return elect && elect->isAncestor(op);
+}
+
+/// Returns true if `op` arrives at mbarriers that loads into the buffer use.
+bool PathSearch::isRelease(Operation *op) const {
+  auto arrive = dyn_cast<ArriveOp>(op);
+  return arrive && !arrive.getBytes() &&
+         llvm::any_of(uses.getWriters(access.root), [&](Operation *writer) {
+           auto load = dyn_cast<LoadOp>(writer);
+           return load && roots.get(load.getMbarrier()) ==
+                              roots.get(arrive.getMbarrier());
+         });
+}
+
+bool PathSearch::isUnordered(Operation *op, const Access &other,
+                             unsigned events) const {
+  if (!(access.isWrite || other.isWrite) || op == source ||
+      (events & Unfinished) || !shareMemory(access.root, other.root))
+    return false;
+  if (isa<InitOp>(source) ? isa<InitOp>(op)
+                          : isa<ArriveOp, ExpectOp, WaitOp>(op))
+    return false;
+  if (!usesAsyncProxy(op))
+    return !(events & Synced) && !runsInSameThread(op);
+  // A path with a fence and then a barrier has ended, so only these are left.
+  bool isRefill = isa<LoadOp>(op) && other.root == access.root;
+  return !(events & Fenced) ||
+         !(runsInSameThread(op) || (isRefill && (events & Released)));
+}
+
+LogicalResult PathSearch::visit(Operation *op, unsigned events) {
+  for (const Access &other : roots.getAccesses(op)) {
+    if (!isUnordered(op, other, events))
+      continue;
+    InFlightDiagnostic error =
+        op->emitOpError("needs ")
+        << (usesAsyncProxy(op) ? "a proxy fence and a barrier" : "a barrier")
+        << " after an earlier access to its memory";
+    error.attachNote(source->getLoc()) << "that access is here";
+    return error;
+  }
+
+  // Only from its wait on can a copy or a product be ordered by a barrier.
+  if (events & Unfinished) {
+    std::optional<int64_t> pending;
+    if (!isa<StoreOp>(source))
+      pending = getPendingProducts(op);
+    else if (isa<StoreWaitOp>(op))
+      pending = 0;
+    if (pending)
+      leave(op, Fenced);
+    if (pending != 0)
+      goOn(op, events);
+    return success();
+  }
+
+  if (isa<ProxyFenceOp>(op) &&
+      (!op->getParentOfType<ElectOp>() || runsInSameThread(op)))
+    events |= Fenced;
+  if (isRelease(op))
+    events |= Released;
+  if (auto sync = dyn_cast<SyncOp>(op);
+      sync && sync.getScope() != Scope::Warp) {
+    if (events & Fenced)
+      return success();
+    events |= Synced;
+  }
+
+  goOn(op, events);
+  return success();
+}
+
+void PathSearch::goOn(Operation *op, unsigned events) {
+  if (auto specialize = dyn_cast<ring::SpecializeOp>(op)) {
+    for (ring::RoleOp role : specialize.getRoles())
+      enter(*role.getBody(), events);
+    return;
+  }
+  bool maySkip = op->getNumRegions() == 0 || isa<scf::ForOp>(op);
+  for (Region &region : op->getRegions()) {
+    if (region.empty())
+      maySkip = true;
+    else
+      enter(region.front(), events);
+  }
+  if (maySkip)
+    leave(op, events);
+}
+
+LogicalResult PathSearch::run() {
+  unsigned start = usesAsyncProxy(source) ? Fenced : 0;
+  leave(source, outlastsIssue(source) ? Unfinished : start);
+  for (size_t next = 0; next < reached.size(); ++next)
+    if (auto [op, events] = reached[next]; failed(visit(op, events)))
+      return failure();
+  return success();
+}
+
+/// Checks that only another product or a wait receives the sum of `mma`.
+static LogicalResult checkUnfinishedSum(tile::MmaOp mma) {
+  SetVector<Value> sums;
+  sums.insert(mma);
+  for (size_t next = 0; next < sums.size(); ++next) {
+    for (OpOperand &use : sums[next].getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<tile::MmaWaitOp>(user) || usesAsyncProxy(user))
+        continue;
+      auto branch = dyn_cast<RegionBranchOpInterface>(
+          user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user);
+      if (!branch) {
+        InFlightDiagnostic error =
+            user->emitOpError("uses a sum that no 'tile.mma_wait' has awaited");
+        error.attachNote(mma.getLoc()) << "its product starts here";
+        return error;
+      }
+      RegionBranchSuccessorMapping forwarded;
+      branch.getSuccessorOperandInputMapping(forwarded);
+      sums.insert_range(forwarded.lookup(&use));
+    }
+  }
+  return success();
+}
+
+LogicalResult tma::checkFences(tile::KernelOp kernel, MemoryRoots &roots) {
+  MemoryUses uses(kernel, roots);
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    // The program orders these itself, by mbarriers.
+    if (isa<ArriveOp, ExpectOp, LoadOp, WaitOp>(op))
+      return success();
+    if (auto mma = dyn_cast<tile::MmaOp>(op);
+        mma && mma.getAsync() && failed(checkUnfinishedSum(mma)))
+      return failure();
+    for (const Access &access : roots.getAccesses(op))
+      if (access.root.getDefiningOp<AllocOp>() &&
+          failed(PathSearch(op, access, roots, uses).run()))
+        return failure();
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
