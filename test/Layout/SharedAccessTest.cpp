@@ -112,7 +112,7 @@ TEST(SharedAccessTest, OperandsTakeLdmatrixWithoutConflicts) {
 }
 
 TEST(SharedAccessTest, ResultsTakeStmatrixWithoutConflicts) {
-  for (auto [sums, width] : {
+  for (const auto &[sums, width] : {
            std::pair(WarpMmaTiling(128, 256, 8).getAccumulator(), 128),
            {WarpgroupMmaTiling(128, 256, 8, 64).getAccumulator(), 128},
            {WarpgroupMmaTiling(64, 192, 8, 8).getAccumulator(), 128},
