@@ -191,3 +191,24 @@ tile.kernel @cursor_stands_still(%n: index) {
     scf.yield %at : !cursor
   }
 }
+
+// -----
+
+!ring = !ring.ring<2 x [64xf32]>
+
+tile.kernel @read_in_a_while_loop_after_release(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !ring.cursor<2>
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %full = ring.wait %ring[%start] : !ring
+  ring.release %ring[%start] : !ring
+  scf.while : () -> () {
+    // expected-error @below {{uses a view of a stage that is closed}}
+    %x = tile.read_element %full[%n] : !tma.view<64xf32>
+    %again = arith.cmpf uno, %x, %x : f32
+    scf.condition(%again)
+  } do {
+    scf.yield
+  }
+}

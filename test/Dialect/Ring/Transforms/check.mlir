@@ -81,3 +81,19 @@ tile.kernel @instances_take_turns(%n: index) {
     }
   }
 }
+
+tile.kernel @while_loop_within_a_stage(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %full = ring.wait %ring[%start] : !ring
+  scf.while : () -> () {
+    %x = tile.read_element %full[%n] : !tma.view<64xf32>
+    %again = arith.cmpf uno, %x, %x : f32
+    scf.condition(%again)
+  } do {
+    scf.yield
+  }
+  ring.release %ring[%start] : !ring
+}

@@ -71,8 +71,9 @@ tile.kernel @index_from_the_last_step(%X: memref<?xi32>, %first: index, %end: in
   }
 }
 
-// CHECK-LABEL: @index_that_the_loop_writes
-tile.kernel @index_that_the_loop_writes(%X: memref<?xi32>, %first: index, %end: index, %step: index) {
+// CHECK-LABEL: @index_written_in_the_loop
+tile.kernel @index_written_in_the_loop(%X: memref<?xi32>, %first: index,
+                                       %end: index, %step: index) {
   // CHECK: ring.start
   // CHECK-NEXT: scf.for
   %table = tma.alloc : !tma.view<64xi32>

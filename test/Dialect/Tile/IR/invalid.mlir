@@ -272,3 +272,10 @@ tile.kernel @convert_elements() {
   // expected-error @below {{requires the same element type for all operands and results}}
   tile.convert %x : tensor<4xf32> -> tensor<4xf16>
 }
+
+// -----
+
+tile.kernel @load_from_array(%X: memref<?xf32>, %i: index) {
+  // expected-error @below {{expected a type with tiles}}
+  tile.load %X[%i] : memref<?xf32>
+}

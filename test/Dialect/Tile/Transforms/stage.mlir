@@ -82,3 +82,13 @@ tile.kernel @indices_move_as_i64() {
   %x = arith.constant dense<1> : tensor<128xindex, #runs>
   %y = tile.convert %x : tensor<128xindex, #runs> -> tensor<128xindex, #strided>
 }
+
+!columns = memref<?x?xf16, strided<[1, ?]>>
+
+// CHECK-LABEL: @buffer_of_a_store_has_the_order_of_its_array
+tile.kernel @buffer_of_a_store_has_the_order_of_its_array(%A: !columns, %i: index) {
+  // CHECK: tma.alloc : !tma.view<32x64xf16 order [0, 1] swizzle 64>
+  %tiles = tile.partition %A : !tile.partition<32x64, !columns>
+  %tile = arith.constant dense<1.0> : tensor<32x64xf16>
+  tile.store %tile, %tiles[%i, %i] via tma : !tile.partition<32x64, !columns>
+}

@@ -125,3 +125,10 @@ tile.kernel @roles(%i: index) {
     }
   }
 }
+
+// LLVM may widen a load to the end of its 16 bytes.
+// CHECK-LABEL: @peak_is_rounded_up
+tile.kernel @peak_is_rounded_up() {
+  // CHECK-SAME: shared_bytes = 16 :
+  %view = tma.alloc : !tma.view<3xi8 order [0]>
+}

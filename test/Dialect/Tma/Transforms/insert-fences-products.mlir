@@ -46,3 +46,20 @@ tile.kernel @write_after_the_wait() attributes {target = "sm_90a", warps = 8} {
   %done = tile.mma_wait %started pending 0 : !sum
   tile.write %one, %a : !view
 }
+
+// This warp has seen the first product finish, but the others may not have.
+// CHECK-LABEL: @write_after_a_partial_wait
+tile.kernel @write_after_a_partial_wait() attributes {target = "sm_90a", warps = 8} {
+  %a = tma.alloc : !view
+  %one = arith.constant dense<1.0> : tensor<64x64xf16>
+  %zero = arith.constant dense<0.0> : !sum
+  %b = tma.alloc : !view
+  %first = tile.mma async %a, %a, %zero by warpgroup : !view, !view -> !sum
+  %second = tile.mma async %b, %b, %first by warpgroup : !view, !view -> !sum
+  // CHECK: tile.mma_wait %{{.+}} pending 1
+  // CHECK-NEXT: tma.sync group
+  // CHECK-NEXT: tile.write
+  %pending = tile.mma_wait %second pending 1 : !sum
+  tile.write %one, %a : !view
+  %done = tile.mma_wait %pending pending 0 : !sum
+}

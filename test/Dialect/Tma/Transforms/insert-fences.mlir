@@ -194,3 +194,49 @@ tile.kernel @wait_by_all_threads(%map: !map, %at: i32) {
   tma.wait %full parity %at
   %0 = tile.read %view : !view, !tile
 }
+
+// This arrival belongs to some other buffer, so it does not order the refill.
+// CHECK-LABEL: @refill_after_another_arrival
+tile.kernel @refill_after_another_arrival(%map: !map, %at: i32) {
+  %view = tma.alloc offset 0 : !view
+  %full = tma.alloc offset 256 : !tma.mbarrier
+  %other = tma.alloc offset 264 : !tma.mbarrier
+  %0 = tile.read %view : !view, !tile
+  // CHECK: tma.arrive
+  // CHECK-NEXT: }
+  // CHECK-NEXT: tma.sync group
+  // CHECK-NEXT: tma.elect group
+  tma.elect warp {
+    tma.arrive %other
+  }
+  tma.elect group {
+    tma.load %map[%at] to %view signal %full : !map
+  }
+}
+
+// CHECK-LABEL: @array_handed_to_another_role
+tile.kernel @array_handed_to_another_role(%X: memref<?xf32>, %i: index, %phase: i32) {
+  %tiles = tile.partition %X : !tiles
+  %done = tma.alloc offset 0 : !tma.mbarrier
+  ring.specialize {
+    // CHECK: tile.store
+    // CHECK-NEXT: tma.sync group
+    // CHECK-NEXT: tma.elect group
+    ring.role "writer" warps 2
+        captures(%tiles = %tiles : !tiles, %done = %done : !tma.mbarrier, %i = %i : index) {
+      %one = arith.constant dense<1.0> : !tile
+      tile.store %one, %tiles[%i] via threads : !tiles, !tile
+      tma.elect group {
+        tma.arrive %done
+      }
+    }
+    // CHECK: tma.wait
+    // CHECK-NEXT: tile.load
+    ring.role "reader" warps 2
+        captures(%tiles = %tiles : !tiles, %done = %done : !tma.mbarrier, %i = %i : index,
+                 %phase = %phase : i32) {
+      tma.wait %done parity %phase
+      %0 = tile.load %tiles[%i] via threads : !tiles, !tile
+    }
+  }
+}
