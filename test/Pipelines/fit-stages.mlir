@@ -1,0 +1,118 @@
+// RUN: tile-opt %s --tile-fit-stages=remarks=true --verify-diagnostics | FileCheck %s
+
+!array = memref<?x?xf16>
+!tiles = !tile.partition<128x128, !array>
+!tile = tensor<128x128xf16>
+
+// A stage takes 32768 of 232448 bytes, and the output reuses the ring. The
+// trials leave nothing behind.
+// CHECK-LABEL: @hopper
+tile.kernel @hopper(%A: !array, %C: !array, %n: index)
+    attributes {target = "sm_90a", warps = 8} {
+  // CHECK-SAME: attributes {stages = 7 : i64, target = "sm_90a", warps = 8 : i64}
+  // CHECK-NOT: {{ring\.|via}}
+  %from = tile.partition %A : !tiles
+  %to = tile.partition %C : !tiles
+  %zero = arith.constant dense<0.0> : !tile
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !tile {
+    %x = tile.load %from[%k, %n] : !tiles
+    %next = arith.addf %sum, %x : !tile
+    scf.yield %next : !tile
+  }
+  tile.store %total, %to[%n, %n] : !tiles
+}
+
+// This target has 101376 bytes.
+// CHECK-LABEL: @blackwell
+tile.kernel @blackwell(%A: !array, %C: !array, %n: index)
+    attributes {target = "sm_120a", warps = 8} {
+  // CHECK-SAME: stages = 3 :
+  %from = tile.partition %A : !tiles
+  %to = tile.partition %C : !tiles
+  %zero = arith.constant dense<0.0> : !tile
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !tile {
+    %x = tile.load %from[%k, %n] : !tiles
+    %next = arith.addf %sum, %x : !tile
+    scf.yield %next : !tile
+  }
+  tile.store %total, %to[%n, %n] : !tiles
+}
+
+// CHECK-LABEL: @output_beside_the_ring
+tile.kernel @output_beside_the_ring(%A: !array, %C: !array, %n: index)
+    attributes {target = "sm_90a", warps = 8} {
+  // CHECK-SAME: stages = 6 :
+  %from = tile.partition %A : !tiles
+  %to = tile.partition %C : !tiles
+  %zero = arith.constant dense<0.0> : !tile
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !tile {
+    %x = tile.load %from[%k, %n] : !tiles
+    %next = arith.addf %sum, %x : !tile
+    tile.store %next, %to[%k, %n] : !tiles
+    scf.yield %next : !tile
+  }
+}
+
+!row = !tile.partition<128, memref<?xf32>>
+
+// CHECK-LABEL: @small_stages
+tile.kernel @small_stages(%X: memref<?xf32>, %n: index)
+    attributes {target = "sm_90a", warps = 4} {
+  // CHECK-SAME: stages = 16 :
+  %tiles = tile.partition %X : !row
+  scf.for %k = %n to %n step %n {
+    %x = tile.load %tiles[%k] : !row
+    %negated = arith.negf %x : tensor<128xf32>
+  }
+}
+
+// CHECK-LABEL: @hint
+tile.kernel @hint(%X: memref<?xf32>, %n: index)
+    attributes {stages = 1000, target = "sm_90a", warps = 4} {
+  // CHECK-SAME: stages = 1000 :
+  %tiles = tile.partition %X : !row
+  scf.for %k = %n to %n step %n {
+    %x = tile.load %tiles[%k] : !row
+    %negated = arith.negf %x : tensor<128xf32>
+  }
+}
+
+// CHECK-LABEL: @no_loop
+tile.kernel @no_loop() attributes {target = "sm_90a", warps = 4} {
+  // CHECK-SAME: attributes {target =
+}
+
+!large = !tile.partition<128x256, memref<?x?xf32>>
+
+// CHECK-LABEL: @no_room
+tile.kernel @no_room(%C: memref<?x?xf32>, %n: index)
+    attributes {target = "sm_120a", warps = 8} {
+  %tiles = tile.partition %C : !large
+  %zero = arith.constant dense<0.0> : tensor<128x256xf32>
+  // CHECK: tile.store {{.+}} via threads
+  // expected-remark @below {{copied by threads: shared memory is short}}
+  tile.store %zero, %tiles[%n, %n] : !large
+}
+
+// Operands must be in shared memory anyway, and a copy may name its engine.
+// CHECK-LABEL: @only_some_copies_can_do_without
+tile.kernel @only_some_copies_can_do_without(%A: !array, %B: memref<?x?xf32>, %n: index)
+    attributes {target = "sm_120a", warps = 8} {
+  %operands = tile.partition %A : !tiles
+  %addends = tile.partition %B : !large
+  %zero = arith.constant dense<0.0> : tensor<128x128xf32>
+  // CHECK: tile.load %{{.+}}[%n, %n] :
+  %a = tile.load %operands[%n, %n] : !tiles
+  %sum = tile.mma %a, %a, %zero : !tile, !tile -> tensor<128x128xf32>
+  // CHECK: tile.load {{.+}} via tma
+  %named = tile.load %addends[%n, %n] via tma : !large
+  // CHECK-NEXT: tile.load {{.+}} via threads
+  // expected-remark @below {{copied by threads: shared memory is short}}
+  %other = tile.load %addends[%n, %n] : !large
+}
