@@ -1,0 +1,75 @@
+// RUN: tile-opt %s --tma-allocate --tile-bind-launch --split-input-file --verify-diagnostics
+
+// expected-error @below {{kernel must be allocated, and not bound yet}}
+tile.kernel @bound_twice() attributes {manifest = "{}", target = "sm_90a", warps = 4} {}
+
+// -----
+
+tile.kernel @two_grids(%n: index) attributes {target = "sm_90a", warps = 4} {
+  tile.grid %n
+  // expected-error @below {{is the kernel's second; it can have only one}}
+  tile.grid %n
+}
+
+// -----
+
+tile.kernel @grid_from_the_device() attributes {target = "sm_90a", warps = 4} {
+  // expected-note @below {{'gpu.block_id' is not index arithmetic on arguments}}
+  %block = gpu.block_id x
+  // expected-error @below {{needs a value that the launch cannot compute}}
+  tile.grid %block
+}
+
+// -----
+
+tile.kernel @grid_that_could_wrap(%n: i32) attributes {target = "sm_90a", warps = 4} {
+  // expected-note @below {{'arith.muli' is not index arithmetic on arguments}}
+  %square = arith.muli %n, %n : i32
+  %blocks = arith.index_cast %square : i32 to index
+  // expected-error @below {{needs a value that the launch cannot compute}}
+  tile.grid %blocks
+}
+
+// -----
+
+tile.kernel @false_assumption() attributes {target = "sm_90a", warps = 4} {
+  %false = arith.constant false
+  // expected-error @below {{never holds: a reason}}
+  tile.assume %false, "a reason"
+}
+
+// -----
+
+tile.kernel @assumption_without_comparison(%n: i32)
+    attributes {target = "sm_90a", warps = 4} {
+  %is_odd = arith.trunci %n : i32 to i1
+  // expected-error @below {{needs the result of an 'arith.cmpi'}}
+  tile.assume %is_odd, "a reason"
+}
+
+// -----
+
+tile.kernel @size_of_a_chosen_array(%X: memref<?xf32>, %Y: memref<?xf32>, %n: index)
+    attributes {target = "sm_90a", warps = 4} {
+  %is_first = arith.cmpi eq, %n, %n : index
+  %either = arith.select %is_first, %X, %Y : memref<?xf32>
+  // expected-error @below {{needs arguments, not arrays chosen at run time}}
+  tile.same_size %either[0], %X[0] : memref<?xf32>, memref<?xf32>
+}
+
+// -----
+
+tile.kernel @map_of_a_chosen_array(%X: memref<?xf32>, %Y: memref<?xf32>, %n: index)
+    attributes {target = "sm_90a", warps = 4} {
+  %is_first = arith.cmpi eq, %n, %n : index
+  %either = arith.select %is_first, %X, %Y : memref<?xf32>
+  // expected-error @below {{needs one argument of the kernel, but its array is chosen at run time}}
+  %map = tma.tensor_map %either : memref<?xf32> -> !tma.map<64xf32 order [0]>
+}
+
+// -----
+
+// expected-error @below {{argument 'map' is a tensor map}}
+tile.kernel @map_argument(%map: !tma.map<64xf32 order [0]>)
+    attributes {target = "sm_90a", warps = 4} {
+}
