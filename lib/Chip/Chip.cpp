@@ -24,8 +24,9 @@ static constexpr Chip chips[] = {
 
 int64_t Chip::getEntryRegisters(int64_t numWarps) const {
   int64_t share = registersPerBlock / (numWarps * threadsPerWarp);
-  return llvm::alignDown(std::min(share, maxRegistersPerThread),
-                         registerGranule);
+  return std::min<int64_t>(
+      llvm::alignDown(share, registerGranule),
+      llvm::alignTo(maxRegistersPerThread, registerGranule));
 }
 
 llvm::ArrayRef<Chip> tilering::getChips() { return chips; }

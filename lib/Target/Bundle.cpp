@@ -59,7 +59,9 @@ static LogicalResult checkRegisterSplit(LLVM::LLVMFuncOp kernel,
   int64_t planned = chip.getEntryRegisters(threads / threadsPerWarp);
   WalkResult result = kernel.walk(
       [](NVVM::SetMaxRegisterOp) { return WalkResult::interrupt(); });
-  if (!result.wasInterrupted() || registers == planned)
+  if (!result.wasInterrupted() ||
+      llvm::alignTo(registers, chip.registerGranule) ==
+          static_cast<uint64_t>(planned))
     return success();
   return emitError(kernel.getLoc())
          << "the roles' registers assume that each thread starts with "

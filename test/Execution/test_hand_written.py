@@ -21,6 +21,10 @@ class HandWrittenTest(KernelTest):
     def test_ring(self):
         self.check_gemm(harness.example("gemm_ring.mlir"))
 
+    def test_ring_of_two_warpgroups(self):
+        source = harness.example("gemm_ring.mlir").replace("256", "128")
+        self.check_gemm(edit(source, "warps 8 registers 232", "warps 4 registers 232"))
+
     def test_tma(self):
         self.check_gemm(TMA_GEMM)
 

@@ -203,6 +203,11 @@ LogicalResult LaunchBinder::addTensorMaps() {
 LogicalResult LaunchBinder::run() {
   if (kernel.getManifest() || !kernel.getSharedBytes())
     return kernel.emitError("kernel must be allocated, and not bound yet");
+  for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes()))
+    if (isa<tma::MapType>(type))
+      return kernel.emitError()
+             << "argument '" << kernel.getArgumentName(index)
+             << "' is a tensor map, which only this pass may add";
   manifest.name = kernel.getSymName();
   variant.symbol = kernel.getSymName();
   variant.block[0] = kernel.getNumWarps() * threadsPerWarp;

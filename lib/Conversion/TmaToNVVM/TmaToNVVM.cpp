@@ -197,16 +197,14 @@ static Values lower(ImplicitLocOpBuilder &b, tma::SyncOp op,
     warps = group.getNumWarps();
   }
   Value threads = emitI32(b, warps * threadsPerWarp);
-  // NVVM's op is `.aligned`: a promise that the whole block runs this very
-  // instruction, which a role cannot make.
-  if (isa<tile::KernelOp>(group))
-    NVVM::BarrierOp::create(b, /*res=*/Type(), barrier, threads,
-                            /*reductionOp=*/nullptr,
-                            /*reductionPredicate=*/Value());
-  else
-    LLVM::CallIntrinsicOp::create(
-        b, b.getStringAttr("llvm.nvvm.barrier.cta.sync.count"),
-        ValueRange{barrier, threads});
+  // `.aligned` promises that the whole block runs this very instruction, which
+  // a role cannot. `nvvm.barrier` has no other form, and does not parse back
+  // from its own text.
+  StringRef intrinsic = isa<tile::KernelOp>(group)
+                            ? "llvm.nvvm.barrier.cta.sync.aligned.count"
+                            : "llvm.nvvm.barrier.cta.sync.count";
+  LLVM::CallIntrinsicOp::create(b, b.getStringAttr(intrinsic),
+                                ValueRange{barrier, threads});
   return {};
 }
 

@@ -8,8 +8,9 @@
 using namespace mlir;
 using namespace tilering;
 using namespace tilering::ring;
-using tma::parseStages;
-using tma::printStages;
+
+// NOLINTNEXTLINE(misc-unused-using-decls): the generated code calls these.
+using tma::parseStages, tma::printStages;
 
 #include "tilering/Dialect/Ring/IR/RingDialect.cpp.inc"
 #include "tilering/Dialect/Ring/IR/RingEnums.cpp.inc"

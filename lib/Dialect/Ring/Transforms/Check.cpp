@@ -149,6 +149,9 @@ LogicalResult SideChecker::open(Operation *op) {
 }
 
 LogicalResult SideChecker::close(Operation *op) {
+  // A branch may be taken only in the steps where a stage is open.
+  if (state.held.empty() && op->getParentOfType<scf::IfOp>())
+    return doubt(op) << "a stage is open for this op to close";
   if (state.held.empty())
     return refute(op) << "closes a stage, but none is open";
   std::optional<int64_t> distance = relyOnDistance(op->getOperand(1));
@@ -227,7 +230,8 @@ void SideChecker::advance(AdvanceOp op) {
       places[op] = {0, 0, {}};
     return;
   }
-  std::optional<int64_t> steps = count ? getConstantIntValue(count) : 1;
+  std::optional<int64_t> steps =
+      count ? getConstantIntValue(lookThroughCapture(count)) : 1;
   if (count && count.getDefiningOp<InstanceOp>() &&
       getThreadGroup(op).getNumInstances() == 1)
     steps = 0;
@@ -246,9 +250,7 @@ static bool haveSameStages(const State &lhs, const State &rhs) {
 
 /// Checks, at the end of a step, what was assumed at its start.
 LogicalResult SideChecker::checkInduction(scf::ForOp loop, const State &entry) {
-  if (state.held.size() > entry.held.size() &&
-      llvm::none_of(side.closes,
-                    [&](Operation *op) { return loop->isAncestor(op); }))
+  if (state.held.size() > entry.held.size() && side.closes.empty())
     return refute(state.held.back())
            << "opens a stage in every step, but the loop closes none";
   if (!haveSameStages(entry, state))

@@ -55,6 +55,10 @@ static LogicalResult collectOps(Production &production) {
     if (next >= production.protocol.size() &&
         !mayRunEarly(op, roots, usesInLoop))
       return failure();
+    if (auto fill = dyn_cast<FillOp>(op))
+      for (Value array : roots.get(fill.getPartition()))
+        if (!usesInLoop.getWriters(array).empty())
+          return failure();
     SetVector<Value> inputs(llvm::from_range, op->getOperands());
     getUsedValuesDefinedAbove(op->getRegions(), inputs);
     for (Value input : inputs) {

@@ -139,6 +139,9 @@ LogicalResult MmaOp::verify() {
                          << "are " << m << ", " << n << " and " << k;
   if (getAsync() && getUnit() != MmaUnit::Warpgroup)
     return emitOpError("can be 'async' only 'by warpgroup'");
+  if (getAsync() && !(isa<tma::ViewType>(getLhs().getType()) &&
+                      isa<tma::ViewType>(getRhs().getType())))
+    return emitOpError("can be 'async' only with views as operands");
   return success();
 }
 

@@ -171,8 +171,9 @@ void PathSearch::goOn(Operation *op, unsigned events) {
 LogicalResult PathSearch::run() {
   unsigned start = usesAsyncProxy(source) ? Fenced : 0;
   leave(source, outlastsIssue(source) ? Unfinished : start);
-  for (size_t next = 0; next < reached.size(); ++next)
-    if (auto [op, events] = reached[next]; failed(visit(op, events)))
+  size_t visited = 0; // Visits add to `reached`.
+  while (visited < reached.size())
+    if (auto [op, events] = reached[visited++]; failed(visit(op, events)))
       return failure();
   return success();
 }

@@ -76,7 +76,7 @@ private:
                          Demand &demand);
   bool isGuardedBy(Value root, Value mbarrier);
   void recordElectedWait(WaitOp wait, State &state);
-  void forgetElectedWaits(WaitOp wait, State &state);
+
   void record(Operation *op, State &state);
   void satisfy(const Demand &demand, Operation *next, State &state);
 
@@ -88,6 +88,8 @@ private:
   /// Pairs of a root and a guard: the mbarriers that a load into it signals.
   DenseSet<std::pair<Value, Value>> guards;
   DenseSet<Value> loadedRoots;
+  /// For each guard, the fields of its stages that loads signal.
+  DenseMap<Value, uint64_t> signalledFields;
   /// The arrays that the kernel writes.
   DenseSet<Value> writtenArrays;
   /// For each loop, the meet of all the states that have reached its head.
@@ -99,6 +101,15 @@ private:
 
 static Reach getReach(Scope scope) {
   return scope == Scope::Warp ? Reach::Warp : Reach::Group;
+}
+
+static constexpr uint64_t anyField = UINT64_MAX;
+
+/// Returns a bit for each field of a stage that `mbarrier` may be.
+static uint64_t getFieldMask(Value mbarrier) {
+  if (!mbarrier.getDefiningOp<StageOp>())
+    return anyField;
+  return uint64_t{1} << (cast<OpResult>(mbarrier).getResultNumber() % 64);
 }
 
 /// Returns true if `into` changed.
@@ -168,8 +179,10 @@ FenceInserter::FenceInserter(tile::KernelOp kernel) {
     for (Value root : roots.get(load.getView())) {
       loadedRoots.insert(root);
       exchangedRoots.insert(root);
-      for (Value guard : roots.get(load.getMbarrier()))
+      for (Value guard : roots.get(load.getMbarrier())) {
         guards.insert({root, guard});
+        signalledFields[guard] |= getFieldMask(load.getMbarrier());
+      }
     }
   });
   exchangedRoots.remove_if([&](Value root) {
@@ -233,19 +246,17 @@ void FenceInserter::demandForHandover(ArriveOp arrive, State &state,
   }
 }
 
-/// What one thread has waited for is, to the others, a write by that thread.
+/// What one thread has waited for is, to the others, an access by that thread.
 void FenceInserter::recordElectedWait(WaitOp wait, State &state) {
+  // Of a pair of mbarriers, the one that no load signals tells only that
+  // reads have ended.
+  bool isWrite = llvm::any_of(roots.get(wait.getMbarrier()), [&](Value root) {
+    return signalledFields.lookup_or(root, anyField) &
+           getFieldMask(wait.getMbarrier());
+  });
   for (Value root : exchangedRoots)
     if (!loadedRoots.contains(root) || isGuardedBy(root, wait.getMbarrier()))
-      state[{wait, root}] = {/*isWrite=*/true, {Reach::Thread, Reach::Thread}};
-}
-
-/// Threads that wait on the same mbarriers themselves need not be told.
-void FenceInserter::forgetElectedWaits(WaitOp wait, State &state) {
-  for (auto entry = state.begin(); entry != state.end(); ++entry)
-    if (auto elected = dyn_cast<WaitOp>(entry->first.first))
-      if (roots.get(elected.getMbarrier()) == roots.get(wait.getMbarrier()))
-        state.erase(entry);
+      state[{wait, root}] = {isWrite, {Reach::Thread, Reach::Thread}};
 }
 
 void FenceInserter::record(Operation *op, State &state) {
@@ -363,8 +374,7 @@ void FenceInserter::visit(Operation *op, State &state) {
     applyFence(state);
   else if (isa<StoreWaitOp>(op))
     applyCompletion<StoreOp>(state, op, Reach::Thread, /*isTotal=*/true);
-  else if (auto wait = dyn_cast<WaitOp>(op))
-    forgetElectedWaits(wait, state);
+
   else if (std::optional<int64_t> pending = getPendingProducts(op))
     applyCompletion<tile::MmaOp>(state, op, Reach::Warp, *pending == 0);
 }

@@ -22,7 +22,7 @@ def Tile_MmaOp : Tile_Op<"mma", [AllTypesMatch<["accumulator", "result"]>,
 
     `--tile-assign-layouts` records `by` which unit the product is issued:
     `warp` for `mma.sync`, or `warpgroup` for `wgmma`. An `async` product is a
-    `warpgroup` product that is only started. It reads its operands, and its
+    `warpgroup` product of views that is only started. It reads them, and its
     result may feed only another product, until a `tile.mma_wait` has seen it
     finish.
 
