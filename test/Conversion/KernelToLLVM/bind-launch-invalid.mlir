@@ -69,7 +69,7 @@ tile.kernel @map_of_a_chosen_array(%X: memref<?xf32>, %Y: memref<?xf32>, %n: ind
 
 // -----
 
-// expected-error @below {{argument 'map' is a tensor map}}
+// expected-error @below {{argument 'map' is a tensor map, which only this pass may add}}
 tile.kernel @map_argument(%map: !tma.map<64xf32 order [0]>)
     attributes {target = "sm_90a", warps = 4} {
 }

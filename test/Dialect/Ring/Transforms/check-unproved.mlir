@@ -118,3 +118,29 @@ tile.kernel @while_loop(%n: index) {
     scf.yield
   }
 }
+
+tile.kernel @release_that_may_never_run(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %condition = arith.cmpi ne, %n, %n : index
+  scf.if %condition {
+    // expected-warning @below {{cannot show that a stage is open for this op to close}}
+    ring.release %ring[%start] : !ring
+  }
+}
+
+tile.kernel @release_after_the_loop(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  // expected-warning @below {{cannot show that each step closes as many stages as it opens}}
+  scf.for %k = %n to %n step %n iter_args(%at = %start) -> !cursor {
+    %full = ring.wait %ring[%at] : !ring
+    %next = ring.advance %at : !cursor
+    scf.yield %next : !cursor
+  }
+  ring.release %ring[%start] : !ring
+}

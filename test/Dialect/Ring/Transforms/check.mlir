@@ -60,6 +60,7 @@ tile.kernel @release_one_step_late(%n: index) {
 
 tile.kernel @instances_take_turns(%n: index) {
   %ring = ring.create : !turns
+  %c2 = arith.constant 2 : index
   ring.specialize {
     ring.role "load" warps 4 captures(%ring = %ring : !turns) {
       %start = ring.start : !cursor
@@ -67,8 +68,7 @@ tile.kernel @instances_take_turns(%n: index) {
       ring.commit %ring[%start] : !turns
     }
     ring.role "math" warps 4 instances 2
-        captures(%ring = %ring : !turns, %n = %n : index) {
-      %c2 = arith.constant 2 : index
+        captures(%ring = %ring : !turns, %n = %n : index, %c2 = %c2 : index) {
       %instance = ring.instance
       %start = ring.start : !cursor
       %own = ring.advance %start by %instance : !cursor

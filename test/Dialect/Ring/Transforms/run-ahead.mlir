@@ -117,3 +117,25 @@ tile.kernel @counter_that_could_wrap(%X: memref<?xi32>, %first: i8, %end: i8, %s
     scf.yield %next_head, %next_tail : !cursor, !cursor
   }
 }
+
+// CHECK-LABEL: @array_written_in_the_loop
+tile.kernel @array_written_in_the_loop(%X: memref<?xi32>, %end: index, %step: index) {
+  // CHECK: ring.start
+  // CHECK-NEXT: scf.for
+  %zero = arith.constant dense<0> : tensor<64xi32>
+  %tiles = tile.partition %X : !tiles
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  scf.for %k = %step to %end step %step iter_args(%head = %start, %tail = %start)
+      -> (!cursor, !cursor) {
+    tile.store %zero, %tiles[%k] via tma : !tiles
+    %free = ring.acquire %ring[%head] : !ring
+    ring.fill %free from %tiles[%k] : !tiles
+    ring.commit %ring[%head] : !ring
+    %full = ring.wait %ring[%tail] : !ring
+    ring.release %ring[%tail] : !ring
+    %next_head = ring.advance %head : !cursor
+    %next_tail = ring.advance %tail : !cursor
+    scf.yield %next_head, %next_tail : !cursor, !cursor
+  }
+}

@@ -194,10 +194,20 @@ tile.kernel @mma_remainder_of_k() {
 // -----
 
 tile.kernel @mma_async_by_warp() {
-  %a = ub.poison : tensor<16x16xf16>
+  %a = tma.alloc : !tma.view<16x16xf16>
   %sum = ub.poison : tensor<16x16xf32>
   // expected-error @below {{can be 'async' only 'by warpgroup'}}
   tile.mma async %a, %a, %sum by warp
+      : !tma.view<16x16xf16>, !tma.view<16x16xf16> -> tensor<16x16xf32>
+}
+
+// -----
+
+tile.kernel @mma_async_of_tensors() {
+  %a = ub.poison : tensor<16x16xf16>
+  %sum = ub.poison : tensor<16x16xf32>
+  // expected-error @below {{can be 'async' only with views as operands}}
+  tile.mma async %a, %a, %sum by warpgroup
       : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32>
 }
 

@@ -84,9 +84,11 @@ tile.kernel @products() {
   // CHECK: tile.mma %[[A]], %[[B]], %[[ZERO]] by warp :
   %by_warp = tile.mma %a, %b, %zero by warp
       : tensor<64x16xbf16>, !tma.view<16x8xbf16> -> tensor<64x8xf32>
-  // CHECK: %[[STARTED:.+]] = tile.mma async %[[A]], %[[B]], %[[ZERO]] by warpgroup :
-  %started = tile.mma async %a, %b, %zero by warpgroup
-      : tensor<64x16xbf16>, !tma.view<16x8xbf16> -> tensor<64x8xf32>
+  // CHECK: %[[SHARED:.+]] = tma.alloc
+  %shared = tma.alloc : !tma.view<64x16xbf16>
+  // CHECK: %[[STARTED:.+]] = tile.mma async %[[SHARED]], %[[B]], %[[ZERO]] by warpgroup :
+  %started = tile.mma async %shared, %b, %zero by warpgroup
+      : !tma.view<64x16xbf16>, !tma.view<16x8xbf16> -> tensor<64x8xf32>
   // CHECK: tile.mma_wait %[[STARTED]] pending 7 : tensor<64x8xf32>
   %done = tile.mma_wait %started pending 7 : tensor<64x8xf32>
 }

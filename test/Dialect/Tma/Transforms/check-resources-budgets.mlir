@@ -76,3 +76,12 @@ tile.kernel @too_many_registers() attributes {target = "sm_90a", warps = 20} {
     ring.role "math" warps 16 registers 120 {}
   }
 }
+
+// -----
+
+// The limit of 255 for each thread is allocated as 256.
+tile.kernel @small_block() attributes {target = "sm_90a", warps = 8} {
+  ring.specialize {
+    ring.role "math" warps 8 registers 256 {}
+  }
+}

@@ -240,3 +240,44 @@ tile.kernel @array_handed_to_another_role(%X: memref<?xf32>, %i: index, %phase: 
     }
   }
 }
+
+!mbarriers = !tma.stages<2 x [mbarrier]>
+
+// All threads wait too, but perhaps for another stage.
+// CHECK-LABEL: @wait_for_another_stage
+tile.kernel @wait_for_another_stage(%map: !map, %at: i32, %i: index, %j: index) {
+  %view = tma.alloc offset 0 : !view
+  %mbarriers = tma.alloc offset 256 : !mbarriers
+  %full = tma.stage %mbarriers[%i] : !mbarriers
+  %other = tma.stage %mbarriers[%j] : !mbarriers
+  tma.elect group {
+    tma.load %map[%at] to %view signal %full : !map
+    tma.wait %full parity %at
+  }
+  // CHECK: tma.load
+  // CHECK-NEXT: tma.wait
+  // CHECK-NEXT: }
+  // CHECK-NEXT: tma.wait
+  // CHECK-NEXT: tma.sync group
+  // CHECK-NEXT: tile.read
+  tma.wait %other parity %at
+  %0 = tile.read %view : !view, !tile
+}
+
+// An "empty" mbarrier tells of no write, so the read needs no barrier.
+// CHECK-LABEL: @wait_for_the_end_of_reads
+tile.kernel @wait_for_the_end_of_reads(%map: !map, %at: i32, %i: index) {
+  %view = tma.alloc offset 0 : !view
+  %pair = tma.alloc offset 256 : !tma.stages<1 x [mbarrier, mbarrier]>
+  %full, %empty = tma.stage %pair[%i] : !tma.stages<1 x [mbarrier, mbarrier]>
+  tma.elect group {
+    tma.wait %empty parity %at
+    tma.load %map[%at] to %view signal %full : !map
+  }
+  // CHECK: tma.load
+  // CHECK-NEXT: }
+  // CHECK-NEXT: tma.wait
+  // CHECK-NEXT: tile.read
+  tma.wait %full parity %at
+  %0 = tile.read %view : !view, !tile
+}
