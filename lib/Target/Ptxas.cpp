@@ -59,7 +59,9 @@ Expected<Assembly> tilering::assemble(StringRef ptxas, StringRef ptx,
   if (std::error_code code = sys::fs::createUniqueDirectory("tilering", folder))
     return createStringError("cannot make a temporary folder for ptxas: " +
                              code.message());
-  scope_exit removeFolder([&] { sys::fs::remove_directories(folder); });
+  // A folder that is left behind is no reason to fail.
+  scope_exit removeFolder(
+      [&] { std::ignore = sys::fs::remove_directories(folder); });
   auto inFolder = [&](StringRef name) { return (folder + "/" + name).str(); };
   std::string input = inFolder("kernels.ptx"), log = inFolder("log"),
               output = inFolder("kernels.cubin");

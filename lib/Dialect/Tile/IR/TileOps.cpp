@@ -52,7 +52,8 @@ static LogicalResult verifyIndices(Operation *op, int64_t rank,
                                    ValueRange indices) {
   if (std::ssize(indices) != rank)
     return op->emitOpError()
-           << "needs " << rank << " indices, but has " << indices.size();
+           << "needs " << rank << (rank == 1 ? " index" : " indices")
+           << ", but has " << indices.size();
   return success();
 }
 

@@ -75,8 +75,9 @@ template <typename CopyOp>
 static LogicalResult verifyCopy(CopyOp op) {
   int64_t rank = op.getView().getType().getRank();
   if (std::ssize(op.getCoordinates()) != rank)
-    return op.emitOpError() << "needs " << rank << " coordinates, but has "
-                            << op.getCoordinates().size();
+    return op.emitOpError()
+           << "needs " << rank << (rank == 1 ? " coordinate" : " coordinates")
+           << ", but has " << op.getCoordinates().size();
   return verifyRunsInOneThread(op);
 }
 
