@@ -53,10 +53,10 @@ DescriptorEmitter::DescriptorEmitter(ImplicitLocOpBuilder &b, Value view,
   corner[kDim] = emitI32(b, 0);
   Value base =
       LLVM::PtrToIntOp::create(b, b.getI32Type(), emitAddress(b, view));
+  Value offset = emitLocate(b, layout, corner);
   Value address = arith::AddIOp::create(
       b, base,
-      arith::MulIOp::create(b, emitLocate(b, layout, corner),
-                            emitI32(b, type.getElementBytes())));
+      arith::MulIOp::create(b, offset, emitI32(b, type.getElementBytes())));
 
   // The stride steps over a period of the swizzle, and the leading offset over
   // a panel, which only an operand that is not K-major can span.
@@ -64,8 +64,8 @@ DescriptorEmitter::DescriptorEmitter(ImplicitLocOpBuilder &b, Value view,
   int64_t leading =
       isKMajor() ? 0 : type.getShape()[kDim] * type.getSwizzle() / 16;
   int64_t mode = type.getSwizzle() == 128 ? 1 : type.getSwizzle() == 64 ? 2 : 3;
-  Value field = arith::ShRUIOp::create(
-      b, arith::AndIOp::create(b, address, emitI32(b, 0x3FFFF)), emitI32(b, 4));
+  Value field = arith::AndIOp::create(b, address, emitI32(b, 0x3FFFF));
+  field = arith::ShRUIOp::create(b, field, emitI32(b, 4));
   low = arith::OrIOp::create(b, field, emitI32(b, leading << 16));
   high = emitI32(b, static_cast<int32_t>(mode << 30 | stride));
 }

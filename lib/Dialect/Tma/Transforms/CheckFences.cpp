@@ -169,8 +169,10 @@ void PathSearch::goOn(Operation *op, unsigned events) {
 }
 
 LogicalResult PathSearch::run() {
-  unsigned start = usesAsyncProxy(source) ? Fenced : 0;
-  leave(source, outlastsIssue(source) ? Unfinished : start);
+  unsigned events = 0;
+  if (usesAsyncProxy(source))
+    events = outlastsIssue(source) ? Unfinished : Fenced;
+  leave(source, events);
   size_t visited = 0; // Visits add to `reached`.
   while (visited < reached.size())
     if (auto [op, events] = reached[visited++]; failed(visit(op, events)))
