@@ -111,6 +111,11 @@ bool PathSearch::isUnordered(Operation *op, const Access &other,
 
 LogicalResult PathSearch::visit(Operation *op, unsigned events) {
   for (const Access &other : roots.getAccesses(op)) {
+    // The search from a later read of the buffer covers the rest of this path.
+    if (isa<tile::ReadOp, tile::ReadElementOp>(op) &&
+        other.root == access.root && !access.isWrite &&
+        !usesAsyncProxy(source) && !op->getParentOfType<ElectOp>())
+      return success();
     if (!isUnordered(op, other, events))
       continue;
     InFlightDiagnostic error =

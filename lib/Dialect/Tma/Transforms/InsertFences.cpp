@@ -92,6 +92,8 @@ private:
   DenseMap<Value, uint64_t> signalledFields;
   /// The arrays that the kernel writes.
   DenseSet<Value> writtenArrays;
+  /// For each root, the op under whose name all reads by threads are kept.
+  DenseMap<Value, Operation *> firstReaders;
   /// For each loop, the meet of all the states that have reached its head.
   DenseMap<Operation *, State> loopHeads;
   /// The threads that run the ops being visited.
@@ -274,7 +276,11 @@ void FenceInserter::record(Operation *op, State &state) {
       progress.generic = progress.async = Reach::Warp;
     else if (!asyncRoots.contains(root))
       progress.async = Reach::Group;
-    state[{op, root}] = {isWrite, progress};
+    // A thread's latest read is the least ordered, so one entry serves for all.
+    Operation *entry = isWrite || usesAsyncProxy(op)
+                           ? op
+                           : firstReaders.try_emplace(root, op).first->second;
+    state[{entry, root}] = {isWrite, progress};
   }
 }
 
