@@ -1,4 +1,5 @@
 tilering_add_mlir_library(TileRingTileTransforms
+  Arithmetic.cpp
   AssignLayouts.cpp
   AssignRegisterLayouts.cpp
   AssignSharedLayouts.cpp

@@ -1,6 +1,8 @@
 //===- Prepare.cpp - The entrance to the pipeline -------------------------===//
 
+#include "Arithmetic.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -40,27 +42,9 @@ static LogicalResult checkType(Value value) {
   return emit() << "a value of type " << type << " cannot be lowered";
 }
 
-static LogicalResult checkArithOp(Operation *op) {
-  auto refuse = [&] { return op->emitOpError("cannot be lowered"); };
-  if (isa<arith::RemFOp, arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
-    return refuse();
-  // LLVM's NVPTX back end would round to nearest without a word.
-  if (auto truncate = dyn_cast<arith::TruncFOp>(op))
-    if (truncate.getRoundingmode())
-      return refuse() << " with a rounding mode";
-  if (auto constant = dyn_cast<arith::ConstantOp>(op))
-    if (isa<ShapedType>(constant.getType()) &&
-        !isa<SplatElementsAttr>(constant.getValue()))
-      return refuse() << " unless all its elements are equal";
-  if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>) &&
-      !isa<arith::SelectOp>(op))
-    return refuse() << " on arrays";
-  return success();
-}
-
 static LogicalResult checkOp(Operation *op) {
-  if (isa_and_nonnull<arith::ArithDialect>(op->getDialect()))
-    return checkArithOp(op);
+  if (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+    return checkArithmetic(op);
   if (auto dim = dyn_cast<memref::DimOp>(op)) {
     std::optional<int64_t> index = dim.getConstantIndex();
     if (!index || *index < 0 ||
