@@ -42,6 +42,8 @@ enum {
   TileRingTypeBF16 = 6,
   TileRingTypeF32 = 7,
   TileRingTypeF64 = 8,
+  TileRingTypeF8E4M3FN = 9,
+  TileRingTypeF8E5M2 = 10,
 };
 
 /// The rank that marks a scalar. An array of rank 0 has one element.

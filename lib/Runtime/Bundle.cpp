@@ -20,10 +20,16 @@ struct TypeFacts {
 } // namespace
 
 static constexpr TypeFacts typeFacts[] = {
-    {ElementType::I8, "i8", 1, false},   {ElementType::I16, "i16", 2, false},
-    {ElementType::I32, "i32", 4, false}, {ElementType::I64, "i64", 8, false},
-    {ElementType::F16, "f16", 2, true},  {ElementType::BF16, "bf16", 2, true},
-    {ElementType::F32, "f32", 4, true},  {ElementType::F64, "f64", 8, true},
+    {ElementType::I8, "i8", 1, false},
+    {ElementType::I16, "i16", 2, false},
+    {ElementType::I32, "i32", 4, false},
+    {ElementType::I64, "i64", 8, false},
+    {ElementType::F8E4M3FN, "f8E4M3FN", 1, true},
+    {ElementType::F8E5M2, "f8E5M2", 1, true},
+    {ElementType::F16, "f16", 2, true},
+    {ElementType::BF16, "bf16", 2, true},
+    {ElementType::F32, "f32", 4, true},
+    {ElementType::F64, "f64", 8, true},
 };
 
 static const TypeFacts &getFacts(ElementType type) {

@@ -43,6 +43,10 @@ static std::optional<ElementType> unwrapType(int32_t type) {
     return ElementType::F32;
   case TileRingTypeF64:
     return ElementType::F64;
+  case TileRingTypeF8E4M3FN:
+    return ElementType::F8E4M3FN;
+  case TileRingTypeF8E5M2:
+    return ElementType::F8E5M2;
   default:
     return std::nullopt;
   }

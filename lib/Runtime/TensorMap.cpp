@@ -38,6 +38,8 @@ static std::optional<CUtensorMapSwizzle> getSwizzle(unsigned bytes) {
 static CUtensorMapDataType getDataType(ElementType type) {
   switch (type) {
   case ElementType::I8:
+  case ElementType::F8E4M3FN:
+  case ElementType::F8E5M2:
     return CU_TENSOR_MAP_DATA_TYPE_UINT8;
   case ElementType::I16:
     return CU_TENSOR_MAP_DATA_TYPE_UINT16;

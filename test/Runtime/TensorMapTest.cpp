@@ -50,6 +50,15 @@ TEST_F(TensorMapTest, CoversTheArrayWithItsRealStrides) {
   EXPECT_THAT(gpu.launches.back().parameters[0], testing::Each(0xff));
 }
 
+TEST_F(TensorMapTest, Fp8TravelsAsBytes) {
+  for (ElementType type : {ElementType::F8E4M3FN, ElementType::F8E5M2}) {
+    argument(0).type = values[0].type = type;
+    ASSERT_EQ(launch(), "");
+    EXPECT_EQ(gpu.tensorMaps.back().type, CU_TENSOR_MAP_DATA_TYPE_UINT8);
+    EXPECT_THAT(gpu.tensorMaps.back().strides, ElementsAre(32));
+  }
+}
+
 TEST_F(TensorMapTest, ColumnMajor) {
   recipe().order = {0, 1};
   values[0] = matrix(base, {60, 50}, {1, 64});

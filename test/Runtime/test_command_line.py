@@ -12,7 +12,7 @@ MATRIX = kernel("nothing", array("A", "f16", 2))
 
 
 def echo(element):
-    bits = element.lstrip("bfi")
+    bits = element.lstrip("bfi").partition("E")[0]
     return kernel(f"echo{bits}", array("out", element, 0), scalar("x", element))
 
 
@@ -28,6 +28,8 @@ class ScalarTest(LaunchTest):
             ("f16", "-.1", np.float16(-0.1)),
             ("f16", "nan", np.float16(np.nan)),
             ("bf16", "257", np.float32(256)),
+            ("f8E4M3FN", "-1.07", np.float32(-1.125)),
+            ("f8E5M2", "inf", np.float32(np.inf)),
         ]:
             with self.subTest(element=element, word=word):
                 self.launch(echo(element), element, word)
@@ -37,6 +39,7 @@ class ScalarTest(LaunchTest):
         for element, words, what in [
             ("i16", ["65536", "-32769", "1.5", "2xi16", ""], "an integer"),
             ("f16", ["65520", "one", "x.npy", ""], "a number"),
+            ("f8E4M3FN", ["465", "inf", "-inf"], "a number"),
         ]:
             for word in words:
                 self.assert_refused(

@@ -76,6 +76,16 @@ class HarnessTest(harness.ExecutionTest):
                 harness.to_bf16([value]), np.float32([rounded]), strict=True
             )
 
+    def test_to_fp8(self):
+        values = [1.0625, 1.0625001, 1.125, 3 * 2**-10, -465, 1e9, -np.inf, np.nan]
+        for rounding, rounded in [
+            (harness.to_e4m3, [1, 1.125, 1.125, 2**-8, -448, 448, -448, np.nan]),
+            (harness.to_e5m2, [1, 1, 1, 3 * 2**-10, -448, 57344, -np.inf, np.nan]),
+        ]:
+            np.testing.assert_array_equal(
+                rounding(values), np.float32(rounded), strict=True
+            )
+
 
 if __name__ == "__main__":
     unittest.main()

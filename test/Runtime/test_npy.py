@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from Inputs.bundles import LaunchTest, array, kernel
 
-from harness import to_bf16
+from harness import to_bf16, to_e4m3, to_e5m2
 
 DATA = np.arange(-12, 12).reshape(2, 3, 4)
 
@@ -55,13 +55,19 @@ class NpyTest(LaunchTest):
         self.launch(keep("i16", 2), "a.npy")
         self.assert_saved(0, np.array([[1], [2]], np.int16))
 
-    def test_bf16_travels_as_f32(self):
+    def test_bf16_and_fp8_travel_as_f32(self):
         high = np.arange(1 << 16, dtype=np.uint32) << 16
         low = np.array([[0], [0x7FFF], [0x8000], [0x8001]], np.uint32)
         values = (high | low).view(np.float32)
-        self.launch(keep("bf16", 2), values)
-        # Two implementations of the rounding check each other.
-        self.assert_saved(0, to_bf16(values))
+        for element, rounding in [
+            ("bf16", to_bf16),
+            ("f8E4M3FN", to_e4m3),
+            ("f8E5M2", to_e5m2),
+        ]:
+            with self.subTest(element=element):
+                self.launch(keep(element, 2), values)
+                # Two implementations of the rounding check each other.
+                self.assert_saved(0, rounding(values))
 
     def assert_file_refused(self, message, contents, element="i64"):
         Path("a.npy").write_bytes(contents)

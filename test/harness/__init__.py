@@ -1,7 +1,7 @@
 """Compiles and runs kernels for the execution tests. See docs/gpu-kit.md."""
 
 from harness.case import ExecutionTest
-from harness.data import example, inputs, to_bf16
+from harness.data import example, inputs, to_bf16, to_e4m3, to_e5m2
 from harness.device import TARGETS
 from harness.kernel import CompileError, Kernel, RunError, compile_kernel
 
@@ -15,4 +15,6 @@ __all__ = [
     "example",
     "inputs",
     "to_bf16",
+    "to_e4m3",
+    "to_e5m2",
 ]

@@ -16,12 +16,27 @@ def inputs(name: str) -> str:
     return (ROOT / "test/Execution/Inputs" / name).read_text(encoding="utf-8")
 
 
-def to_bf16(array: ArrayLike) -> NDArray[np.float32]:
-    """Rounds to the nearest bf16, ties to even, and returns that as f32."""
+def _round(array: ArrayLike, digits: int, min_exponent: int) -> NDArray[np.float64]:
+    """Rounds to `digits` significant bits, and to fewer below 2**`min_exponent`."""
     with np.errstate(over="ignore", invalid="ignore"):
         # Working in f64 spares f64 input a second rounding.
         values = np.asarray(array, dtype=np.float64)
-        # bf16 has 8 significant bits, and fewer below 2**-126.
-        unit = np.maximum(np.frexp(values)[1], -125) - 8
-        rounded = np.ldexp(np.rint(np.ldexp(values, -unit)), unit)
-        return np.asarray(rounded, dtype=np.float32)
+        unit = np.maximum(np.frexp(values)[1], min_exponent + 1) - digits
+        return np.asarray(np.ldexp(np.rint(np.ldexp(values, -unit)), unit))
+
+
+def to_bf16(array: ArrayLike) -> NDArray[np.float32]:
+    """Rounds to the nearest bf16, ties to even, and returns that as f32."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return _round(array, 8, -126).astype(np.float32)
+
+
+def to_e4m3(array: ArrayLike) -> NDArray[np.float32]:
+    """Like `to_bf16`, but large values and infinities saturate at 448."""
+    return np.asarray(np.clip(_round(array, 4, -6), -448, 448), dtype=np.float32)
+
+
+def to_e5m2(array: ArrayLike) -> NDArray[np.float32]:
+    """Like `to_bf16`, but finite values saturate at 57344."""
+    saturated = np.clip(_round(array, 3, -14), -57344, 57344)
+    return np.where(np.isinf(array), array, saturated).astype(np.float32)

@@ -18,6 +18,10 @@ using namespace tilering;
 
 const fltSemantics &tilering::getSemantics(ElementType type) {
   switch (type) {
+  case ElementType::F8E4M3FN:
+    return APFloat::Float8E4M3FN();
+  case ElementType::F8E5M2:
+    return APFloat::Float8E5M2();
   case ElementType::F16:
     return APFloat::IEEEhalf();
   case ElementType::BF16:

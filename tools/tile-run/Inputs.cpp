@@ -31,7 +31,9 @@ static Expected<uint64_t> parseFloat(StringRef word, ElementType type) {
   APFloat value(getSemantics(type));
   std::optional<APFloat::opStatus> status = expectedToOptional(
       value.convertFromString(word, APFloat::rmNearestTiesToEven));
-  if (!status || (*status & APFloat::opOverflow))
+  // A type without infinities reads one as a NaN.
+  bool isLostInfinity = value.isNaN() && word.contains_insensitive("inf");
+  if (!status || (*status & APFloat::opOverflow) || isLostInfinity)
     return makeError("expected a number that fits {0}, but got '{1}'",
                      stringifyElementType(type), word);
   return value.bitcastToAPInt().getZExtValue();

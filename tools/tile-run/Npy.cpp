@@ -20,8 +20,12 @@ using namespace tilering;
 
 static constexpr StringLiteral magic = "\x93NUMPY";
 
+static bool isFp8(ElementType type) {
+  return isFloat(type) && getByteWidth(type) == 1;
+}
+
 static ElementType getStoredType(ElementType type) {
-  return type == ElementType::BF16 ? ElementType::F32 : type;
+  return type == ElementType::BF16 || isFp8(type) ? ElementType::F32 : type;
 }
 
 /// Returns NumPy's code for the type in a file, without a byte order: "f2".
@@ -30,7 +34,20 @@ static std::string getTypeCode(ElementType type) {
                  getByteWidth(getStoredType(type)));
 }
 
-/// Converts between f32 and bf16, in either direction.
+/// Rounds to nearest even. In fp8, what would overflow saturates, and so does
+/// an infinity that the type lacks.
+static APFloat roundTo(ElementType type, const APFloat &value) {
+  APFloat rounded = value;
+  bool losesInfo = false;
+  rounded.convert(getSemantics(type), APFloat::rmNearestTiesToEven, &losesInfo);
+  bool overflows = value.isInfinity() ? rounded.isNaN()
+                                      : value.isFinite() && !rounded.isFinite();
+  if (overflows && isFp8(type))
+    return APFloat::getLargest(getSemantics(type), value.isNegative());
+  return rounded;
+}
+
+/// Converts to or from the type that a file holds.
 static HostArray convert(const HostArray &from, ElementType type) {
   size_t count = from.getElementCount();
   HostArray to{type, from.sizes,
@@ -38,9 +55,7 @@ static HostArray convert(const HostArray &from, ElementType type) {
   for (size_t i = 0; i < count; ++i) {
     APFloat value(getSemantics(from.type),
                   APInt(8 * getByteWidth(from.type), from.getBits(i)));
-    bool isRounded = false;
-    value.convert(getSemantics(type), APFloat::rmNearestTiesToEven, &isRounded);
-    to.setBits(i, value.bitcastToAPInt().getZExtValue());
+    to.setBits(i, roundTo(type, value).bitcastToAPInt().getZExtValue());
   }
   return to;
 }

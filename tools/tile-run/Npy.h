@@ -1,6 +1,6 @@
 //===- Npy.h - NumPy's .npy files -------------------------------*- C++ -*-===//
 //
-// NumPy has no bf16, so a file holds such an array as f32.
+// NumPy has neither bf16 nor fp8, so a file holds such an array as f32.
 //
 //===----------------------------------------------------------------------===//
 

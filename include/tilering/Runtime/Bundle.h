@@ -20,7 +20,18 @@
 
 namespace tilering {
 
-enum class ElementType { I8, I16, I32, I64, F16, BF16, F32, F64 };
+enum class ElementType {
+  I8,
+  I16,
+  I32,
+  I64,
+  F8E4M3FN,
+  F8E5M2,
+  F16,
+  BF16,
+  F32,
+  F64,
+};
 
 /// Converts a type to its MLIR spelling, such as "bf16", and back.
 llvm::StringRef stringifyElementType(ElementType type);
