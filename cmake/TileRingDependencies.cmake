@@ -26,6 +26,8 @@ foreach(where IN ITEMS in_wheels in_toolkit)
     DOC "The folder that holds cuda.h")
   find_program(TILERING_PTXAS ptxas ${${where}} PATH_SUFFIXES bin
     DOC "The PTX assembler")
+  find_file(TILERING_LIBDEVICE libdevice.10.bc ${${where}}
+    PATH_SUFFIXES nvvm/libdevice DOC "NVIDIA's math library, as LLVM bitcode")
   find_program(TILERING_NVDISASM nvdisasm ${${where}} PATH_SUFFIXES bin
     DOC "The disassembler that the tests use")
 endforeach()

@@ -1,5 +1,6 @@
 //===- Ptx.cpp - From NVVM to LLVM IR and PTX -----------------------------===//
 
+#include "Libdevice.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Target/LLVM/ModuleToObject.h"
 #include "mlir/Target/LLVM/NVVM/Target.h"
@@ -8,6 +9,8 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "tilering/Target/Target.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace mlir;
@@ -19,6 +22,24 @@ void tilering::registerTranslations(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
   registerNVVMDialectTranslation(registry);
   NVVM::registerNVVMTargetInterfaceExternalModels(registry);
+}
+
+/// LLVM's NVPTX back end would turn a signed `true` into +1 in bf16, and the
+/// optimizer makes such conversions out of those of wider integers.
+static void expandSignedBooleans(llvm::Function &function) {
+  for (llvm::Instruction &instruction :
+       llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto *conversion = dyn_cast<llvm::SIToFPInst>(&instruction);
+    if (!conversion || !conversion->getSrcTy()->isIntOrIntVectorTy(1))
+      continue;
+    llvm::Type *type = conversion->getType();
+    conversion->replaceAllUsesWith(
+        llvm::IRBuilder<>(conversion)
+            .CreateSelect(conversion->getOperand(0),
+                          llvm::ConstantFP::get(type, -1),
+                          llvm::ConstantFP::get(type, 0)));
+    conversion->eraseFromParent();
+  }
 }
 
 namespace {
@@ -34,7 +55,13 @@ public:
         language(language) {}
 
 private:
+  std::optional<SmallVector<std::unique_ptr<llvm::Module>>>
+  loadBitcodeFiles(llvm::Module &ir) override {
+    return loadLibdevice(cast<gpu::GPUModuleOp>(getOperation()), ir);
+  }
+
   FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &ir) override {
+    llvm::for_each(ir, expandSignedBooleans);
     if (language == Language::LLVM) {
       SmallVector<char, 0> text;
       llvm::raw_svector_ostream(text) << ir;

@@ -43,12 +43,18 @@ static cl::opt<std::string>
 #include "DefaultPtxas.inc"
                   ),
               cl::cat(getCompileCategory()));
+static cl::opt<std::string> libdeviceFlag(
+    "libdevice",
+    cl::desc("NVIDIA's math library (default: the one found at build time)"),
+    cl::value_desc("file"), cl::cat(getCompileCategory()));
 
 StringRef tilering::getTargetFlag() { return targetFlag; }
 
 static FailureOr<std::string> emitOutput(ModuleOp module, Emit emit) {
   // The pipeline puts its module last.
   auto kernels = cast<gpu::GPUModuleOp>(module.getBody()->back());
+  if (libdeviceFlag.getNumOccurrences())
+    setLibdevice(kernels, libdeviceFlag);
   switch (emit) {
   case Emit::NVVM: {
     std::string text;

@@ -16,6 +16,11 @@ namespace tilering {
 /// Registers the translations to LLVM IR that the functions below need.
 void registerTranslations(mlir::DialectRegistry &registry);
 
+/// Names the file of libdevice, in the `link` of the module's target. Without
+/// this, the functions below use the one that the build found. They read it
+/// only if a kernel calls into it.
+void setLibdevice(mlir::gpu::GPUModuleOp module, llvm::StringRef path);
+
 /// Returns the optimized LLVM IR of `module`, as text.
 mlir::FailureOr<std::string> translateToLLVM(mlir::gpu::GPUModuleOp module);
 

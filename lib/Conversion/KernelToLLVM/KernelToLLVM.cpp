@@ -1,16 +1,16 @@
 //===- KernelToLLVM.cpp - Kernels as LLVM functions -----------------------===//
 
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "ArithToNVVM/ArithToNVVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tilering/Conversion/Passes.h"
@@ -53,12 +53,13 @@ struct LowerKernel : ConvertOpToLLVMPattern<tile::KernelOp> {
 
     // ptxas needs both bounds to know the registers that a thread starts with.
     int32_t threads = kernel.getNumWarps() * threadsPerWarp;
+    auto occupancy = kernel->getAttrOfType<IntegerAttr>("occupancy");
     (*function)->setDiscardableAttrs(rewriter.getDictionaryAttr(
         {{NVVM::NVVMDialect::getKernelFuncAttrName(), rewriter.getUnitAttr()},
          {NVVM::NVVMDialect::getReqntidAttrName(),
           rewriter.getDenseI32ArrayAttr({threads, 1, 1})},
          {NVVM::NVVMDialect::getMinctasmAttrName(),
-          rewriter.getI32IntegerAttr(1)},
+          rewriter.getI32IntegerAttr(occupancy ? occupancy.getInt() : 1)},
          {manifestAttrName, kernel.getManifestAttr()}}));
 
     // The maps follow all other arguments.
@@ -83,8 +84,7 @@ struct LowerReturn : ConvertOpToLLVMPattern<tile::ReturnOp> {
   }
 };
 
-/// Upstream's patterns for these ops come only together with calls into
-/// libdevice for ordinary arithmetic.
+/// Upstream's patterns for these ops extend the sign.
 template <typename GpuOp, typename XOp, typename YOp, typename ZOp>
 struct LowerGridIndex : ConvertOpToLLVMPattern<GpuOp> {
   using ConvertOpToLLVMPattern<GpuOp>::ConvertOpToLLVMPattern;
@@ -102,27 +102,31 @@ struct LowerGridIndex : ConvertOpToLLVMPattern<GpuOp> {
     return success();
   }
 };
-
-/// LLVM's NVPTX back end would turn a signed `true` into +1 in bf16.
-struct LowerSignedBoolean : OpRewritePattern<arith::SIToFPOp> {
-  LowerSignedBoolean(MLIRContext *context)
-      : OpRewritePattern(context, /*benefit=*/2) {}
-
-  LogicalResult matchAndRewrite(arith::SIToFPOp op,
-                                PatternRewriter &rewriter) const override {
-    if (!op.getIn().getType().isInteger(1))
-      return rewriter.notifyMatchFailure(op, "is not of a boolean");
-    auto constant = [&](double value) {
-      return arith::ConstantOp::create(
-          rewriter, op.getLoc(), rewriter.getFloatAttr(op.getType(), value));
-    };
-    Value minusOne = constant(-1), zero = constant(0);
-    rewriter.replaceOpWithNewOp<arith::SelectOp>(op, op.getIn(), minusOne,
-                                                 zero);
-    return success();
-  }
-};
 } // namespace
+
+/// Returns `loc` in the one form from which upstream's lowering of an assertion
+/// reads a function, a file and a line.
+static Location getAssertionLoc(Location loc, StringAttr function) {
+  if (auto call = dyn_cast<CallSiteLoc>(loc))
+    return CallSiteLoc::get(getAssertionLoc(call.getCallee(), function),
+                            call.getCaller());
+  auto place = loc->findInstanceOf<FileLineColRange>();
+  return NameLoc::get(function, place ? place : loc);
+}
+
+/// Upstream allocates the arguments of `vprintf` at the call, which in a loop
+/// would grow the stack on every trip.
+static void hoistAllocations(LLVM::LLVMFuncOp function) {
+  SmallVector<LLVM::AllocaOp> allocations;
+  function.walk([&](LLVM::AllocaOp op) { allocations.push_back(op); });
+  for (LLVM::AllocaOp op : allocations) {
+    auto size = op.getArraySize().getDefiningOp<LLVM::ConstantOp>();
+    if (!size || op->getBlock()->isEntryBlock())
+      continue;
+    size->moveBefore(&function.front(), function.front().begin());
+    op->moveAfter(size);
+  }
+}
 
 static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   MLIRContext *context = module.getContext();
@@ -136,9 +140,11 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
                               NVVM::BlockIdYOp, NVVM::BlockIdZOp>,
                LowerGridIndex<gpu::GridDimOp, NVVM::GridDimXOp,
                               NVVM::GridDimYOp, NVVM::GridDimZOp>>(converter);
-  patterns.add<LowerSignedBoolean>(context);
-  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  RewritePatternSet gpuPatterns(context);
+  populateGpuToNVVMConversionPatterns(converter, gpuPatterns);
+  takePatternsFor<cf::AssertOp, gpu::PrintfOp>(patterns,
+                                               std::move(gpuPatterns));
+  populateArithToNVVMPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
   populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
@@ -155,6 +161,13 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
   reconcileUnrealizedCasts(casts);
+
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    hoistAllocations(function);
+    if (function.getSymName() == "__assertfail")
+      function.setPassthroughAttr(
+          Builder(context).getStrArrayAttr({"noreturn"}));
+  }
   return success();
 }
 
@@ -198,6 +211,9 @@ static LogicalResult lowerKernels(ModuleOp module, const Chip &chip,
   for (LLVM::GlobalOp global : globals)
     inner.insert(global.clone());
   for (tile::KernelOp kernel : kernels) {
+    kernel.walk([&](cf::AssertOp op) {
+      op->setLoc(getAssertionLoc(op.getLoc(), kernel.getSymNameAttr()));
+    });
     outer.remove(kernel);
     kernel->remove();
     kernel.setSymName(getEntryName(kernel.getSymName()));
