@@ -83,7 +83,7 @@ TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
 void tileRingKernelDestroy(TileRingKernel *kernel);
 
 /// Sets `*bytes` to the size of the workspace that a launch with `arguments`
-/// needs, which may be 0.
+/// needs, whatever its grid. It may be 0.
 TileRingError *
 tileRingKernelGetWorkspaceBytes(const TileRingKernel *kernel,
                                 const TileRingArgument *arguments,

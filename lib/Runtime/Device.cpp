@@ -124,16 +124,16 @@ DeviceBuffer::~DeviceBuffer() {
   }));
 }
 
-Error DeviceBuffer::write(ArrayRef<uint8_t> bytes) const {
+Error DeviceBuffer::write(ArrayRef<uint8_t> bytes, size_t offset) const {
   return device->withContext([&] {
-    return TILERING_CALL_DRIVER(device->getDriver(), cuMemcpyHtoD, address,
-                                bytes.data(), bytes.size());
+    return TILERING_CALL_DRIVER(device->getDriver(), cuMemcpyHtoD,
+                                address + offset, bytes.data(), bytes.size());
   });
 }
 
-Error DeviceBuffer::read(MutableArrayRef<uint8_t> bytes) const {
+Error DeviceBuffer::read(MutableArrayRef<uint8_t> bytes, size_t offset) const {
   return device->withContext([&] {
     return TILERING_CALL_DRIVER(device->getDriver(), cuMemcpyDtoH, bytes.data(),
-                                address, bytes.size());
+                                address + offset, bytes.size());
   });
 }

@@ -5,6 +5,8 @@
 #include "tilering/Runtime/Error.h"
 #include "tilering/Runtime/Kernel.h"
 
+#include "llvm/ADT/StringMap.h"
+
 #include <bit>
 
 using namespace llvm;
@@ -13,6 +15,10 @@ using namespace tilering;
 static_assert(std::endian::native == std::endian::little,
               "a narrow scalar is passed as the first bytes of a 64-bit word");
 
+static bool hasClusters(const Variant &variant) {
+  return variant.cluster != std::array{1U, 1U, 1U};
+}
+
 /// A variant that fits some arguments, with the values of its steps.
 struct Kernel::Match {
   uint64_t getWorkspaceBytes() const {
@@ -20,47 +26,90 @@ struct Kernel::Match {
     return step ? results[*step] : 0;
   }
 
-  Expected<std::array<int64_t, 3>> getGrid(const LaunchOptions &options) const {
-    const auto &steps = loaded.variant.grid;
-    if (steps && options.grid)
+  Error checkGrid(const LaunchOptions &options) const {
+    if (loaded.variant.grid && options.grid)
       return makeError(
           "the kernel computes its own grid, so none may be given");
-    if (steps)
-      return std::array{results[(*steps)[0]], results[(*steps)[1]],
-                        results[(*steps)[2]]};
-    if (options.grid)
-      return *options.grid;
-    return makeError(
-        "the kernel does not compute its grid, so one must be given");
+    if (!loaded.variant.grid && !options.grid)
+      return makeError(
+          "the kernel does not compute its grid, so one must be given");
+    return tilering::checkGrid(getGrid(options), loaded.variant.cluster);
+  }
+
+  std::array<int64_t, 3> getGrid(const LaunchOptions &options) const {
+    if (const auto &steps = loaded.variant.grid)
+      return {results[(*steps)[0]], results[(*steps)[1]], results[(*steps)[2]]};
+    assert(options.grid && "the grid was checked");
+    return *options.grid;
   }
 
   const LoadedVariant &loaded;
   SmallVector<int64_t, 32> results;
 };
 
-Expected<Kernel::Match> Kernel::match(ArrayRef<ArgumentValue> values) const {
+/// The positions of the variants that each reason rules out.
+using Refusals =
+    MapVector<std::string, SmallVector<size_t>, StringMap<unsigned>>;
+
+static Error reportRefusals(const Refusals &refusals) {
+  if (refusals.size() == 1)
+    return createStringError(refusals.front().first);
+  std::string report = "no variant of the kernel fits the arguments:";
+  for (const auto &[reason, positions] : refusals)
+    report += formatv("\n  {0} {1}: {2}",
+                      positions.size() == 1 ? "variant" : "variants",
+                      iterator_range(positions), reason);
+  return createStringError(report);
+}
+
+Expected<Kernel::Match>
+Kernel::match(ArrayRef<ArgumentValue> values,
+              function_ref<Error(const Match &)> check) const {
   if (Error error = checkArguments(arguments, values))
     return error;
-  std::string refusals;
-  for (auto [index, loaded] : enumerate(variants)) {
-    auto results = matchVariant(loaded.variant, arguments, values,
-                                device.getInfo().smCount);
-    if (results)
-      return Match{loaded, std::move(*results)};
-    if (variants.size() == 1)
-      return results.takeError();
-    refusals +=
-        formatv("\n  variant {0}: {1}", index, toString(results.takeError()));
+  Refusals refusals;
+  for (auto [position, loaded] : enumerate(variants)) {
+    Match candidate{loaded};
+    Error error = matchVariant(loaded.variant, arguments, values,
+                               device.getInfo().smCount)
+                      .moveInto(candidate.results);
+    if (!error)
+      error = check(candidate);
+    if (!error)
+      return candidate;
+    refusals[toString(std::move(error))].push_back(position);
   }
-  return makeError("no variant of the kernel fits the arguments:{0}", refusals);
+  return reportRefusals(refusals);
+}
+
+Expected<size_t> Kernel::chooseVariant(ArrayRef<ArgumentValue> values,
+                                       const LaunchOptions &options) const {
+  Expected<Match> found =
+      match(values, [&](const Match &each) { return each.checkGrid(options); });
+  if (!found)
+    return found.takeError();
+  return &found->loaded - variants.data();
 }
 
 Expected<uint64_t>
 Kernel::getWorkspaceBytes(ArrayRef<ArgumentValue> values) const {
-  Expected<Match> found = match(values);
-  if (!found)
-    return found.takeError();
-  return found->getWorkspaceBytes();
+  // The caller's grid decides whether a variant with clusters runs, so those
+  // after it may run too.
+  std::optional<uint64_t> bytes;
+  Expected<Match> last = match(values, [&](const Match &each) -> Error {
+    const Variant &variant = each.loaded.variant;
+    if (variant.grid)
+      if (Error error = each.checkGrid({}))
+        return error;
+    bytes = std::max(bytes.value_or(0), each.getWorkspaceBytes());
+    if (!variant.grid && hasClusters(variant))
+      return makeError("the grid is not known");
+    return Error::success();
+  });
+  if (!bytes)
+    return last.takeError();
+  consumeError(last.takeError());
+  return *bytes;
 }
 
 static Error checkWorkspace(uint64_t needed, const LaunchOptions &options) {
@@ -78,20 +127,15 @@ static Error checkWorkspace(uint64_t needed, const LaunchOptions &options) {
 
 Error Kernel::launch(ArrayRef<ArgumentValue> values,
                      const LaunchOptions &options) const {
-  Expected<Match> found = match(values);
+  Expected<Match> found =
+      match(values, [&](const Match &each) { return each.checkGrid(options); });
   if (!found)
     return found.takeError();
-  auto grid = found->getGrid(options);
-  if (!grid)
-    return grid.takeError();
-  if (Error error = checkGrid(*grid, found->loaded.variant.cluster))
-    return error;
-  if (is_contained(*grid, 0))
+  if (is_contained(found->getGrid(options), 0))
     return Error::success();
   if (Error error = checkWorkspace(found->getWorkspaceBytes(), options))
     return error;
-  return device.withContext(
-      [&] { return enqueue(*found, values, *grid, options); });
+  return device.withContext([&] { return enqueue(*found, values, options); });
 }
 
 static Error launchFunction(const DriverTable &driver, CUfunction function,
@@ -101,7 +145,6 @@ static Error launchFunction(const DriverTable &driver, CUfunction function,
   CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
   cluster.value.clusterDim = {variant.cluster[0], variant.cluster[1],
                               variant.cluster[2]};
-  bool hasClusters = variant.cluster != std::array{1U, 1U, 1U};
   CUlaunchConfig config = {
       .gridDimX = static_cast<unsigned>(grid[0]),
       .gridDimY = static_cast<unsigned>(grid[1]),
@@ -111,15 +154,14 @@ static Error launchFunction(const DriverTable &driver, CUfunction function,
       .blockDimZ = variant.block[2],
       .sharedMemBytes = variant.sharedBytes,
       .hStream = stream,
-      .attrs = hasClusters ? &cluster : nullptr,
-      .numAttrs = hasClusters ? 1U : 0U,
+      .attrs = hasClusters(variant) ? &cluster : nullptr,
+      .numAttrs = hasClusters(variant) ? 1U : 0U,
   };
   return TILERING_CALL_DRIVER(driver, cuLaunchKernelEx, &config, function,
                               parameters, nullptr);
 }
 
 Error Kernel::enqueue(const Match &match, ArrayRef<ArgumentValue> values,
-                      const std::array<int64_t, 3> &grid,
                       const LaunchOptions &options) const {
   const Variant &variant = match.loaded.variant;
   auto zero = [&](CUdeviceptr address, size_t bytes) {
@@ -173,5 +215,6 @@ Error Kernel::enqueue(const Match &match, ArrayRef<ArgumentValue> values,
     if (Error error = zero(options.workspace, match.getWorkspaceBytes()))
       return error;
   return launchFunction(device.getDriver(), match.loaded.function, variant,
-                        grid, options.stream, addresses.data());
+                        match.getGrid(options), options.stream,
+                        addresses.data());
 }

@@ -75,6 +75,68 @@ TEST_F(LaunchTest, Clusters) {
               testing::Optional(ElementsAre(1, 2, 1)));
 }
 
+/// Gives `manifest` a special and a general variant, each with and without
+/// clusters of two blocks.
+static void addClusterVariants(KernelManifest &manifest) {
+  Variant general = manifest.variants.front();
+  Variant special = general;
+  special.symbol = "special";
+  special.assumptions = {{.kind = Assumption::Kind::Aligned, .value = 16}};
+  manifest.variants = {special, special, general, general};
+  manifest.variants[0].cluster = manifest.variants[2].cluster = {2, 1, 1};
+}
+
+TEST_F(LaunchTest, TheGridTakesPartInTheChoiceOfAVariant) {
+  unsigned one = addConstant(1);
+  variant().grid = {addStep({.kind = Step::Kind::Scalar, .argument = 2}), one,
+                    one};
+  options.grid.reset();
+  addClusterVariants(manifest());
+  for (size_t position : {0, 1, 2, 3}) {
+    values[0].bits = base + (position < 2 ? 0 : 2);
+    values[2].bits = 4 + (position % 2);
+    auto choose = [&](const Device &, const Kernel &kernel) {
+      EXPECT_EQ(llvm::cantFail(kernel.chooseVariant(values, options)),
+                position);
+      return kernel.launch(values, options);
+    };
+    ASSERT_EQ(withKernel(choose), "");
+    EXPECT_EQ(gpu.launches.back().symbol, position < 2 ? "special" : "k0");
+    EXPECT_EQ(gpu.launches.back().cluster.has_value(), position % 2 == 0);
+  }
+}
+
+TEST_F(LaunchTest, EachReasonIsGivenOnce) {
+  addClusterVariants(manifest());
+  options.grid = {2, 65536, 1};
+  std::string tooTall =
+      "the grid must have 0 to 65535 blocks along y, but has 65536";
+  EXPECT_EQ(launch(), tooTall);
+  values[0].bits = base + 2;
+  EXPECT_EQ(launch(), "no variant of the kernel fits the arguments:\n"
+                      "  variants 0, 1: argument 0 ('A'): the address must be "
+                      "a multiple of 16 bytes, but is 0x100002\n"
+                      "  variants 2, 3: " +
+                          tooTall);
+}
+
+TEST_F(LaunchTest, TheWorkspaceSufficesForAnyGrid) {
+  std::array steps = {addConstant(1), addConstant(2), addConstant(3),
+                      addConstant(4)};
+  addClusterVariants(manifest());
+  for (auto [each, step] : llvm::zip_equal(manifest().variants, steps))
+    each.workspaceBytes = step;
+  uint64_t bytes = 0;
+  auto ask = [&](const Device &, const Kernel &kernel) {
+    return kernel.getWorkspaceBytes(values).moveInto(bytes);
+  };
+  ASSERT_EQ(withKernel(ask), "");
+  EXPECT_EQ(bytes, 2U);
+  manifest().variants.resize(1);
+  ASSERT_EQ(withKernel(ask), "");
+  EXPECT_EQ(bytes, 1U);
+}
+
 TEST_F(LaunchTest, WorkspaceChecks) {
   variant().workspaceBytes =
       addStep({.kind = Step::Kind::Scalar, .argument = 2});

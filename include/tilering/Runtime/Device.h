@@ -94,9 +94,10 @@ public:
 
   CUdeviceptr getAddress() const { return address; }
 
-  /// Copy to and from the start of the buffer, on the default stream.
-  llvm::Error write(llvm::ArrayRef<uint8_t> bytes) const;
-  llvm::Error read(llvm::MutableArrayRef<uint8_t> bytes) const;
+  /// Copy to and from the buffer, on the default stream.
+  llvm::Error write(llvm::ArrayRef<uint8_t> bytes, size_t offset = 0) const;
+  llvm::Error read(llvm::MutableArrayRef<uint8_t> bytes,
+                   size_t offset = 0) const;
 
 private:
   const Device *device = nullptr;

@@ -36,12 +36,24 @@ public:
   Kernel &operator=(const Kernel &) = delete;
   ~Kernel();
 
-  /// Returns the bytes of workspace that a launch with `values` needs.
+  /// The variants that fit the device, in the order of the manifest.
+  size_t getNumVariants() const { return variants.size(); }
+  const Variant &getVariant(size_t position) const {
+    return variants[position].variant;
+  }
+
+  /// Returns the position of the variant that `launch` would take.
+  llvm::Expected<size_t> chooseVariant(llvm::ArrayRef<ArgumentValue> values,
+                                       const LaunchOptions &options) const;
+
+  /// Returns bytes of workspace that suffice for a launch with `values`,
+  /// whatever grid the caller gives it.
   llvm::Expected<uint64_t>
   getWorkspaceBytes(llvm::ArrayRef<ArgumentValue> values) const;
 
-  /// Checks `values` and enqueues the first variant that fits them. It neither
-  /// allocates device memory nor waits, so a stream may capture it.
+  /// Checks `values` and enqueues the first variant that fits them and the
+  /// grid. It neither allocates device memory nor waits, so a stream may
+  /// capture it.
   llvm::Error launch(llvm::ArrayRef<ArgumentValue> values,
                      const LaunchOptions &options) const;
 
@@ -58,9 +70,11 @@ private:
       : device(device), arguments(std::move(arguments)) {}
 
   llvm::Error loadVariant(const Variant &variant, const CodeModule &code);
-  llvm::Expected<Match> match(llvm::ArrayRef<ArgumentValue> values) const;
+  /// Returns the first variant that fits `values` and that `check` accepts.
+  llvm::Expected<Match>
+  match(llvm::ArrayRef<ArgumentValue> values,
+        llvm::function_ref<llvm::Error(const Match &)> check) const;
   llvm::Error enqueue(const Match &match, llvm::ArrayRef<ArgumentValue> values,
-                      const std::array<int64_t, 3> &grid,
                       const LaunchOptions &options) const;
 
   const Device &device;
