@@ -235,8 +235,60 @@ TEST_F(DriverTest, ChecksTheShapeOfALaunch) {
   EXPECT_THAT(
       describe(driver.cuLaunchKernelEx(&config, function, nullptr, nullptr)),
       HasSubstr("argument 0 is missing"));
-  ASSERT_EQ(load(makePTX("", ".reqnctapercluster 2")), CUDA_SUCCESS);
-  EXPECT_EQ(launch(), CUDA_ERROR_NOT_SUPPORTED);
+}
+
+TEST_F(DriverTest, ChecksClusters) {
+  CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
+  auto launchWith = [&](const std::string &bounds, std::optional<unsigned> x) {
+    EXPECT_EQ(load(makePTX("", bounds)), CUDA_SUCCESS);
+    cluster.value.clusterDim = {x.value_or(0), 1, 1};
+    config = {36, 1, 1, 1, 1, 1, 0, nullptr, &cluster, x ? 1U : 0U};
+    return describe(launch());
+  };
+  std::string success = "CUDA_SUCCESS: CUDA_SUCCESS";
+  EXPECT_EQ(launchWith("", 6), success);
+  EXPECT_EQ(launchWith("", 8),
+            "CUDA_ERROR_INVALID_CLUSTER_SIZE: the grid must be whole clusters "
+            "of (8, 1, 1), but is (36, 1, 1)");
+  EXPECT_THAT(launchWith("", 9), HasSubstr("must have 1 to 8 blocks"));
+  EXPECT_THAT(launchWith("", 0), HasSubstr("must have 1 to 8 blocks"));
+  EXPECT_THAT(launchWith(".maxclusterrank 2", 3), HasSubstr("1 to 2 blocks"));
+  EXPECT_EQ(launchWith(".reqnctapercluster 2", {}), success);
+  EXPECT_THAT(launchWith(".reqnctapercluster 5", {}), HasSubstr("whole"));
+  EXPECT_THAT(launchWith(".reqnctapercluster 2", 3),
+              HasSubstr("must be (2, 1, 1) by .reqnctapercluster"));
+  EXPECT_EQ(launchWith(".explicitcluster", 1), success);
+  EXPECT_THAT(launchWith(".explicitcluster", {}), HasSubstr("must give"));
+}
+
+TEST_F(DriverTest, BlocksKnowTheirPlaceInACluster) {
+  // The last block has the last word.
+  ASSERT_EQ(load(makePTX(
+                "mov.u32 %r0, %clusterid.x; mov.u32 %r1, %nclusterid.x;"
+                "mov.u32 %r2, %cluster_ctaid.y; mov.u32 %r3, %cluster_ctarank;"
+                "st.global.v4.u32 [%d0], {%r0, %r1, %r2, %r3};",
+                ".reqnctapercluster 2, 3")),
+            CUDA_SUCCESS);
+  config = {8, 6, 1, 1, 1, 1};
+  ASSERT_EQ(launch(), CUDA_SUCCESS);
+  std::array<uint32_t, 4> words = {};
+  ASSERT_EQ(driver.cuMemcpyDtoH(words.data(), buffer, 16), CUDA_SUCCESS);
+  EXPECT_THAT(words, testing::ElementsAre(3, 4, 2, 5));
+}
+
+TEST_F(DriverTest, OnlyMemoryInUseCounts) {
+  constexpr uint64_t size = uint64_t{32} << 30;
+  CUdeviceptr huge = 0;
+  EXPECT_EQ(driver.cuMemAlloc(&huge, size + 1), CUDA_ERROR_OUT_OF_MEMORY);
+  ASSERT_EQ(driver.cuMemAlloc(&huge, size), CUDA_SUCCESS);
+  EXPECT_THAT(describe(driver.cuMemsetD8Async(huge, 0, size, nullptr)),
+              HasSubstr("CUDA_ERROR_OUT_OF_MEMORY: at most 4294967296 bytes"));
+  buffer = huge + size - 4;
+  ASSERT_EQ(load(makePTX("st.global.u8 [%d0], 9;")), CUDA_SUCCESS);
+  ASSERT_EQ(launch(), CUDA_SUCCESS);
+  std::array<uint8_t, 4> bytes = {};
+  ASSERT_EQ(driver.cuMemcpyDtoH(bytes.data(), buffer, 4), CUDA_SUCCESS);
+  EXPECT_THAT(bytes, testing::ElementsAre(9, 0x7F, 0xFF, 0x7F));
 }
 
 TEST_F(DriverTest, EveryThreadOfEveryBlockRuns) {

@@ -123,7 +123,7 @@ class CommandLineTest(unittest.TestCase):
         self.check_failure("expected three extents at launch.grid", grid=[1])
         self.check_failure("below 2^32 at launch.block", block=[2**32 + 1, 1, 1])
         self.check_failure("but is (0, 1, 1)", grid=[0, 1, 1])
-        self.check_failure("does not model clusters of (2, 1, 1)", cluster=[2, 1, 1])
+        self.check_failure("must be whole clusters of (2, 1, 1)", cluster=[2, 1, 1])
         self.check_failure(
             "do not fit the device's 101376",
             arch="sm_120a",

@@ -242,7 +242,8 @@ static bool fromJSON(const json::Value &value, LaunchFile &launch, Path path) {
                                   {"sm_120a", 120}}) &&
          fields.read("grid", launch.grid) &&
          fields.read("block", launch.block) &&
-         (!fields.has("cluster") || fields.read("cluster", launch.cluster)) &&
+         (!fields.has("cluster") ||
+          fields.read("cluster", launch.cluster.emplace())) &&
          fields.read("dynamic_shared_bytes", launch.dynamicSharedBytes) &&
          fields.read("buffers", launch.buffers) &&
          fields.read("params", launch.arguments) &&

@@ -54,7 +54,7 @@ struct LaunchFile {
   unsigned computeCapability = 0;
   std::array<uint32_t, 3> grid = {};
   std::array<uint32_t, 3> block = {};
-  std::array<uint32_t, 3> cluster = {1, 1, 1};
+  std::optional<std::array<uint32_t, 3>> cluster;
   uint32_t dynamicSharedBytes = 0;
   std::vector<BufferSpec> buffers;
   std::vector<Argument> arguments;

@@ -44,6 +44,7 @@ static cl::opt<uint64_t>
 constexpr int refusedInputStatus = 1;
 constexpr int kernelFaultStatus = 3;
 constexpr uint64_t maxTextBytes = 16 << 20;
+constexpr uint64_t maxBufferBytes = uint64_t{4} << 30;
 
 static Expected<std::unique_ptr<MemoryBuffer>> readFile(const Twine &path,
                                                         uint64_t maxSize) {
@@ -144,6 +145,11 @@ Error Run::loadKernel() {
 
 Error Run::loadBuffer(const BufferSpec &buffer) {
   std::string path = getBufferPath(buffer);
+  if (buffer.size > maxBufferBytes)
+    return createFileError(
+        path, createStringError(formatv(
+                  "cannot allocate {0} bytes: a buffer is limited to {1}",
+                  buffer.size, maxBufferBytes)));
   CUdeviceptr &address = addresses[buffer.name];
   if (buffer.size > 0)
     if (Error error = check(driver.cuMemAlloc(&address, buffer.size), path))
@@ -203,8 +209,10 @@ Error Run::launch() {
     pointers.push_back(&slot);
   }
   CUlaunchAttribute cluster{.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
-  cluster.value.clusterDim = {file.cluster[0], file.cluster[1],
-                              file.cluster[2]};
+  if (file.cluster) {
+    auto [x, y, z] = *file.cluster;
+    cluster.value.clusterDim = {x, y, z};
+  }
   CUlaunchConfig config{.gridDimX = file.grid[0],
                         .gridDimY = file.grid[1],
                         .gridDimZ = file.grid[2],
@@ -213,7 +221,7 @@ Error Run::launch() {
                         .blockDimZ = file.block[2],
                         .sharedMemBytes = file.dynamicSharedBytes,
                         .attrs = &cluster,
-                        .numAttrs = 1};
+                        .numAttrs = file.cluster ? 1U : 0U};
   return check(
       driver.cuLaunchKernelEx(&config, function, pointers.data(), nullptr));
 }

@@ -14,6 +14,8 @@ namespace tilering::sim {
 constexpr unsigned newestPTXVersion = 93;
 constexpr uint32_t defaultSharedBytes = 48 << 10;
 constexpr uint32_t maxThreadsPerBlock = 1024;
+/// The portable size. The simulator has no opt-in to larger ones.
+constexpr uint32_t maxBlocksPerCluster = 8;
 constexpr Dim3 maxBlockSize = {1024, 1024, 64};
 constexpr Dim3 maxGridSize = {0x7FFF'FFFF, 0xFFFF, 0xFFFF};
 
@@ -80,6 +82,8 @@ Expected<MutableArrayRef<uint8_t>> Device::getBytes(CUdeviceptr address,
     return makeError(CUDA_ERROR_INVALID_VALUE,
                      "{0} bytes at {1:x} are out of bounds: {2}", size, address,
                      memory.describe(address));
+  if (Error error = memory.commit(address, size))
+    return error;
   return bytes.take_front(size);
 }
 
@@ -113,7 +117,9 @@ Error Device::decodeModule(const ptx::Module &syntax, Module &module) {
     if (Error error = memory.allocate(variable.size).moveInto(address))
       return error;
     module.allocations.push_back(address);
-    MutableArrayRef<uint8_t> bytes = memory.getBytesFrom(address);
+    MutableArrayRef<uint8_t> bytes;
+    if (Error error = getBytes(address, variable.size).moveInto(bytes))
+      return error;
     fillWith(bytes, 0);
     copy(variable.initializer, bytes.begin());
   }
@@ -208,6 +214,11 @@ Error Device::setAttribute(CUfunction handle, CUfunction_attribute attribute,
 // Launches
 //===----------------------------------------------------------------------===//
 
+static uint32_t getVolume(Dim3 extents) {
+  auto [x, y, z] = extents;
+  return SaturatingMultiply(SaturatingMultiply(x, y), z);
+}
+
 static Error checkExtents(StringRef what, Dim3 extents, Dim3 limits) {
   for (auto [extent, limit] : zip_equal(extents, limits))
     if (extent == 0 || extent > limit)
@@ -229,11 +240,8 @@ static Error checkShape(const Launch &launch) {
                      formatDim3(*bounds.requiredThreads),
                      formatDim3(launch.blockSize));
   uint32_t maxThreads = maxThreadsPerBlock;
-  if (bounds.maxThreads) {
-    auto [x, y, z] = *bounds.maxThreads;
-    maxThreads =
-        std::min(maxThreads, SaturatingMultiply(SaturatingMultiply(x, y), z));
-  }
+  if (bounds.maxThreads)
+    maxThreads = std::min(maxThreads, getVolume(*bounds.maxThreads));
   if (launch.getNumThreads() > maxThreads)
     return makeError(CUDA_ERROR_INVALID_VALUE,
                      "the block may have {0} threads, but has {1}", maxThreads,
@@ -241,20 +249,50 @@ static Error checkShape(const Launch &launch) {
   return Error::success();
 }
 
-static Error checkCluster(Dim3 size) {
-  if (size == Dim3{1, 1, 1})
-    return Error::success();
-  return makeError(CUDA_ERROR_NOT_SUPPORTED,
-                   "the simulator does not model clusters of {0} blocks",
-                   formatDim3(size));
+/// Returns the size of the clusters, which the launch or the kernel may give.
+static Expected<Dim3> getClusterSize(const CUlaunchConfig &config,
+                                     const ptx::LaunchBounds &bounds) {
+  std::optional<Dim3> size = bounds.requiredCluster;
+  for (const CUlaunchAttribute &each :
+       ArrayRef(config.attrs, config.numAttrs)) {
+    if (each.id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+      continue;
+    auto [x, y, z] = each.value.clusterDim;
+    size = {x, y, z};
+    if (bounds.requiredCluster && size != bounds.requiredCluster)
+      return makeError(
+          CUDA_ERROR_INVALID_CLUSTER_SIZE,
+          "the cluster must be {0} by .reqnctapercluster, but is {1}",
+          formatDim3(*bounds.requiredCluster), formatDim3(*size));
+  }
+  if (!size && bounds.needsExplicitCluster)
+    return makeError(CUDA_ERROR_INVALID_CLUSTER_SIZE,
+                     "the launch must give a cluster size by .explicitcluster");
+  return size.value_or(Dim3{1, 1, 1});
+}
+
+static Error checkCluster(const Launch &launch) {
+  uint32_t limit = std::min(
+      maxBlocksPerCluster,
+      launch.kernel.bounds.maxBlocksPerCluster.value_or(maxBlocksPerCluster));
+  if (uint32_t blocks = getVolume(launch.clusterSize);
+      blocks == 0 || blocks > limit)
+    return makeError(CUDA_ERROR_INVALID_CLUSTER_SIZE,
+                     "a cluster must have 1 to {0} blocks, but is {1}", limit,
+                     formatDim3(launch.clusterSize));
+  for (auto [blocks, perCluster] :
+       zip_equal(launch.gridSize, launch.clusterSize))
+    if (blocks % perCluster != 0)
+      return makeError(CUDA_ERROR_INVALID_CLUSTER_SIZE,
+                       "the grid must be whole clusters of {0}, but is {1}",
+                       formatDim3(launch.clusterSize),
+                       formatDim3(launch.gridSize));
+  return Error::success();
 }
 
 static Error checkAttribute(const CUlaunchAttribute &attribute) {
   switch (attribute.id) {
-  case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: {
-    auto [x, y, z] = attribute.value.clusterDim;
-    return checkCluster({x, y, z});
-  }
+  case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
   // These allow an order, and ask for none.
   case CU_LAUNCH_ATTRIBUTE_IGNORE:
   case CU_LAUNCH_ATTRIBUTE_PRIORITY:
@@ -281,8 +319,7 @@ static Error checkConfig(const CUlaunchConfig &config,
   for (const CUlaunchAttribute &each : ArrayRef(config.attrs, config.numAttrs))
     if (Error error = checkAttribute(each))
       return error;
-  return checkCluster(
-      function.kernel.bounds.requiredCluster.value_or(Dim3{1, 1, 1}));
+  return Error::success();
 }
 
 Error Device::launch(const CUlaunchConfig &config, CUfunction handle,
@@ -302,6 +339,11 @@ Error Device::launch(const CUlaunchConfig &config, CUfunction handle,
   if (Error error = checkShape(launch))
     return error;
   if (Error error = checkConfig(config, *function))
+    return error;
+  if (Error error =
+          getClusterSize(config, kernel.bounds).moveInto(launch.clusterSize))
+    return error;
+  if (Error error = checkCluster(launch))
     return error;
   for (auto [index, parameter] : enumerate(kernel.parameters)) {
     if (!arguments || !arguments[index])

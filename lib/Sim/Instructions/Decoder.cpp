@@ -104,7 +104,7 @@ Dim3 Decoder::expectMatrixShape() {
 
 Space Decoder::acceptSpace(ArrayRef<Space> allowed) {
   for (StringRef modifier : modifiers) {
-    // In a cluster of one block, the cluster's shared memory is the block's.
+    // Without `mapa`, an address in the cluster's memory is in the block's own.
     Space space =
         StringSwitch<Space>(modifier)
             .Case("global", Space::Global)

@@ -2,6 +2,7 @@
 
 #include "Instructions/SymbolTable.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
@@ -95,13 +96,30 @@ static SpecialReader findVectorReader(StringRef name) {
   return StringSwitch<SpecialReader>(name)
       .Case("%tid", [](At at, unsigned axis) { return at.thread[axis]; })
       .Case("%ntid", [](At at, unsigned axis) { return at.blockSize[axis]; })
-      .Cases({"%ctaid", "%clusterid"},
-             [](At at, unsigned axis) { return at.block[axis]; })
-      .Cases({"%nctaid", "%nclusterid"},
-             [](At at, unsigned axis) { return at.gridSize[axis]; })
-      .Case("%cluster_ctaid", [](At, unsigned) { return 0U; })
-      .Case("%cluster_nctaid", [](At, unsigned) { return 1U; })
+      .Case("%ctaid", [](At at, unsigned axis) { return at.block[axis]; })
+      .Case("%nctaid", [](At at, unsigned axis) { return at.gridSize[axis]; })
+      .Case("%clusterid",
+            [](At at, unsigned axis) {
+              return at.block[axis] / at.clusterSize[axis];
+            })
+      .Case("%nclusterid",
+            [](At at, unsigned axis) {
+              return at.gridSize[axis] / at.clusterSize[axis];
+            })
+      .Case("%cluster_ctaid",
+            [](At at, unsigned axis) {
+              return at.block[axis] % at.clusterSize[axis];
+            })
+      .Case("%cluster_nctaid",
+            [](At at, unsigned axis) { return at.clusterSize[axis]; })
       .Default(nullptr);
+}
+
+static uint32_t getRankInCluster(const ThreadPosition &at) {
+  uint32_t rank = 0;
+  for (auto [index, size] : reverse(zip_equal(at.block, at.clusterSize)))
+    rank = (rank * size) + (index % size);
+  return rank;
 }
 
 static SpecialReader findScalarReader(StringRef name) {
@@ -117,8 +135,10 @@ static SpecialReader findScalarReader(StringRef name) {
       .Case("%lanemask_ge", [](At at, unsigned) { return ~0U << at.lane; })
       .Case("%dynamic_smem_size",
             [](At at, unsigned) { return at.dynamicSharedBytes; })
-      .Case("%cluster_ctarank", [](At, unsigned) { return 0U; })
-      .Case("%cluster_nctarank", [](At, unsigned) { return 1U; })
+      .Case("%cluster_ctarank",
+            [](At at, unsigned) { return getRankInCluster(at); })
+      .Case("%cluster_nctarank",
+            [](At at, unsigned) { return product_of(at.clusterSize); })
       .Default(nullptr);
 }
 

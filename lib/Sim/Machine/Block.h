@@ -25,6 +25,7 @@ struct Launch {
   Dim3 gridSize;
   Dim3 blockSize;
   uint32_t dynamicSharedBytes;
+  Dim3 clusterSize = {1, 1, 1};
 };
 
 /// Returns `(x, y, z)`.

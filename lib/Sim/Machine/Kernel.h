@@ -111,6 +111,7 @@ struct Instruction {
 /// Where a thread is, which is all that special registers depend on.
 struct ThreadPosition {
   Dim3 gridSize;
+  Dim3 clusterSize;
   Dim3 blockSize;
   Dim3 block;
   Dim3 thread;

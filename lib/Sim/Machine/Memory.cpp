@@ -4,13 +4,18 @@
 
 #include "DriverError.h"
 
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <sys/mman.h>
 
 using namespace llvm;
 
 namespace tilering::sim {
 
-constexpr uint64_t globalMemoryBytes = uint64_t{4} << 30;
+constexpr uint64_t maxCommittedBytes = uint64_t{4} << 30;
+constexpr uint64_t pageBytes = 16 << 10;
 constexpr uint64_t windowBytes = uint64_t{1} << 24;
 
 void fillWith(MutableArrayRef<uint8_t> bytes, uint64_t pattern) {
@@ -48,13 +53,27 @@ Location resolveGenericAddress(uint64_t address) {
   return {Space::Global, address};
 }
 
+void GlobalMemory::Unmap::operator()(uint8_t *bytes) const {
+  munmap(bytes, size);
+}
+
 Expected<uint64_t> GlobalMemory::allocate(uint64_t size) {
-  if (size > globalMemoryBytes - allocatedBytes)
+  constexpr uint64_t maxSize = spacing / 2;
+  if (size > maxSize)
     return makeError(CUDA_ERROR_OUT_OF_MEMORY,
-                     "cannot allocate {0} bytes: {1} of {2} are free", size,
-                     globalMemoryBytes - allocatedBytes, globalMemoryBytes);
-  allocatedBytes += size;
-  allocations.emplace(nextAddress, makePoisonedBytes(size));
+                     "cannot allocate {0} bytes: the limit is {1}", size,
+                     maxSize);
+  // LLVM's own mappings count in full against the host's memory.
+  void *bytes = size == 0
+                    ? nullptr
+                    : mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (bytes == MAP_FAILED)
+    return makeError(CUDA_ERROR_OUT_OF_MEMORY, "cannot allocate {0} bytes: {1}",
+                     size, errnoAsErrorCode().message());
+  allocations.emplace(nextAddress,
+                      Allocation{{static_cast<uint8_t *>(bytes), Unmap{size}},
+                                 BitVector(divideCeil(size, pageBytes))});
   return std::exchange(nextAddress, nextAddress + spacing);
 }
 
@@ -63,7 +82,7 @@ Error GlobalMemory::deallocate(uint64_t address) {
   if (found == allocations.end())
     return makeError(CUDA_ERROR_INVALID_VALUE,
                      "{0:x} is not the start of an allocation", address);
-  allocatedBytes -= found->second.size();
+  numCommittedPages -= found->second.committedPages.count();
   allocations.erase(found);
   return Error::success();
 }
@@ -71,9 +90,32 @@ Error GlobalMemory::deallocate(uint64_t address) {
 MutableArrayRef<uint8_t> GlobalMemory::getBytesFrom(uint64_t address) {
   uint64_t offset = address % spacing;
   auto found = allocations.find(address - offset);
-  if (found == allocations.end() || offset >= found->second.size())
+  if (found == allocations.end() || offset >= found->second.getBytes().size())
     return {};
-  return MutableArrayRef(found->second).drop_front(offset);
+  return found->second.getBytes().drop_front(offset);
+}
+
+Error GlobalMemory::commit(uint64_t address, uint64_t size) {
+  if (size == 0)
+    return Error::success();
+  uint64_t offset = address % spacing;
+  Allocation &allocation = allocations.at(address - offset);
+  auto pages = seq(offset / pageBytes, divideCeil(offset + size, pageBytes));
+  auto isNew = [&](uint64_t page) { return !allocation.committedPages[page]; };
+  if ((numCommittedPages + count_if(pages, isNew)) * pageBytes >
+      maxCommittedBytes)
+    return makeError(CUDA_ERROR_OUT_OF_MEMORY,
+                     "at most {0} bytes of global memory can be in use",
+                     maxCommittedBytes);
+  for (uint64_t page : make_filter_range(pages, isNew)) {
+    fillWith(allocation.getBytes()
+                 .drop_front(page * pageBytes)
+                 .take_front(pageBytes),
+             poison);
+    allocation.committedPages.set(page);
+    ++numCommittedPages;
+  }
+  return Error::success();
 }
 
 std::string GlobalMemory::describe(uint64_t address) const {
@@ -82,7 +124,7 @@ std::string GlobalMemory::describe(uint64_t address) const {
     return "no allocation is near";
   return formatv("that is offset {0} in an allocation of {1} bytes",
                  static_cast<int64_t>(address - nearest->first),
-                 nearest->second.size());
+                 nearest->second.getBytes().size());
 }
 
 } // namespace tilering::sim

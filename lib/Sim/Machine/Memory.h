@@ -6,10 +6,12 @@
 #include "PTX/Type.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/Support/Error.h"
 
 #include <cstring>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -47,7 +49,8 @@ uint64_t getWindowBase(Space space);
 Location resolveGenericAddress(uint64_t address);
 
 /// The device's allocations. They lie far apart and their addresses are never
-/// reused, so that a stray access finds nothing.
+/// reused, so that a stray access finds nothing. Only the pages that are
+/// accessed take memory on the host.
 class GlobalMemory {
 public:
   /// Returns the address of `size` poisoned bytes.
@@ -55,7 +58,10 @@ public:
   llvm::Error deallocate(uint64_t address);
 
   /// Returns the bytes from `address` to the end of its allocation, if any.
+  /// They must be committed before they are accessed.
   llvm::MutableArrayRef<uint8_t> getBytesFrom(uint64_t address);
+  /// Readies bytes of one allocation, and the rest of their pages, for access.
+  llvm::Error commit(uint64_t address, uint64_t size);
 
   /// Says where `address` lies relative to the nearest allocation.
   std::string describe(uint64_t address) const;
@@ -63,9 +69,23 @@ public:
 private:
   static constexpr uint64_t spacing = uint64_t{1} << 36;
 
-  std::map<uint64_t, std::vector<uint8_t>> allocations;
+  struct Unmap {
+    void operator()(uint8_t *bytes) const;
+    uint64_t size;
+  };
+
+  struct Allocation {
+    llvm::MutableArrayRef<uint8_t> getBytes() const {
+      return {mapping.get(), mapping.get_deleter().size};
+    }
+
+    std::unique_ptr<uint8_t, Unmap> mapping;
+    llvm::BitVector committedPages;
+  };
+
+  std::map<uint64_t, Allocation> allocations;
   uint64_t nextAddress = 16 * spacing;
-  uint64_t allocatedBytes = 0;
+  uint64_t numCommittedPages = 0;
 };
 
 } // namespace tilering::sim

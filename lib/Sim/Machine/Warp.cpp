@@ -38,6 +38,7 @@ ThreadPosition Warp::getPosition(unsigned lane) const {
   auto [width, height, depth] = launch.blockSize;
   unsigned linear = (index * warpSize) + lane;
   return {.gridSize = launch.gridSize,
+          .clusterSize = launch.clusterSize,
           .blockSize = launch.blockSize,
           .block = block.getPosition(),
           .thread = {linear % width, linear / width % height,
@@ -136,6 +137,10 @@ Expected<uint8_t *> Warp::access(unsigned lane, Location location,
       (location.space == Space::Param || location.space == Space::Const))
     return fault(lane, CUDA_ERROR_ILLEGAL_ADDRESS,
                  "illegal {0}: the space is read-only", describeAccess());
+  if (location.space == Space::Global || location.space == Space::Const)
+    if (Error error = block.getLaunch().memory.commit(location.address, size))
+      return fault(lane, CUDA_ERROR_OUT_OF_MEMORY, "{0}",
+                   toString(std::move(error)));
   return bytes.data();
 }
 

@@ -445,8 +445,10 @@ void Parser::parseLaunchBounds(LaunchBounds &bounds) {
     else if (accept(".minnctapersm"))
       bounds.minBlocksPerSM = std::max(parseCount(), 1U);
     else if (accept(".maxclusterrank"))
-      parseCount();
-    else if (!accept(".explicitcluster") && !skipAnnotation())
+      bounds.maxBlocksPerCluster = parseCount();
+    else if (accept(".explicitcluster"))
+      bounds.needsExplicitCluster = true;
+    else if (!skipAnnotation())
       failAhead("unknown directive '" + token.text + "'");
   }
 }

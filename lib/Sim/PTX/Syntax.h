@@ -97,6 +97,8 @@ struct LaunchBounds {
   std::optional<Dim3> requiredThreads;
   std::optional<Dim3> maxThreads;
   std::optional<Dim3> requiredCluster;
+  std::optional<uint32_t> maxBlocksPerCluster;
+  bool needsExplicitCluster = false;
   std::optional<uint32_t> maxRegisters;
   uint32_t minBlocksPerSM = 1;
 };
