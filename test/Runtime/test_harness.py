@@ -63,6 +63,28 @@ class HarnessTest(harness.ExecutionTest):
         with self.assertRaisesRegex(harness.RunError, "argument 0 differs between"):
             kernel.run(np.zeros(1, np.int32))
 
+    def test_one_schedule(self):
+        kernel = harness.compile_kernel("race", "sm_90a")
+        for schedule, last in zip(harness.SCHEDULES, (1, 0), strict=True):
+            launch = kernel.launch(np.zeros(1, np.int32), schedule=schedule)
+            self.assertEqual(launch, harness.Launch([last], "", 0, None))
+
+    def test_the_variant_is_reported(self):
+        kernel = harness.compile_kernel("poke", "sm_90a")
+        for blocks, variant in (4, 0), (3, 1):
+            launch = kernel.launch(np.zeros((1, 1), np.int8), 0, grid=[blocks])
+            self.assertEqual((launch.variant, launch.symbol), (variant, "poke"))
+            self.assertEqual(launch.values[0].tolist(), [[1]])
+
+    def test_views(self):
+        kernel = harness.compile_kernel("poke", "sm_90a")
+        base = np.arange(15, dtype=np.int8).reshape(3, 5)
+        after, _ = kernel.run(harness.sliced(base, np.s_[1:, 1::2]), 7, grid=[1])
+        self.assertEqual(after.tolist(), [[6, 8], [11, 1]])
+        huge = harness.embedded(base[1:2], (2**30, 5))
+        after, _ = kernel.run(huge, 5 * 2**30 - 1, grid=[1])
+        self.assertEqual(after.tolist(), [[5, 6, 7, 8, 1]])
+
     def test_to_bf16(self):
         for value, rounded in [
             (257, 256),

@@ -4,6 +4,7 @@ import atexit
 import functools
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -16,10 +17,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.settings import Settings
+from harness.views import View
 
-Value = NDArray[Any] | np.generic | int | float
+Value = NDArray[Any] | View | np.generic | int | float
 
-_SCHEDULES = ("low-warps-first", "high-warps-first")
+SCHEDULES = ("low-warps-first", "high-warps-first")
+
+_STATUS_LINES = re.compile(
+    r"device: .*\n(?:variant: (?P<variant>\d+) \(symbol '(?P<symbol>.*)',.*\n)?"
+)
+_SANITIZER_LINE = re.compile(r"^=========.*\n", re.MULTILINE)
 
 
 class CompileError(AssertionError):
@@ -28,6 +35,20 @@ class CompileError(AssertionError):
 
 class RunError(AssertionError):
     """A launch was refused, faulted, or gave results that vary."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What one launch did."""
+
+    #: The arguments as the kernel left them.
+    values: list[Any]
+    #: What the kernel printed.
+    stdout: str
+    #: The position of the variant that ran, among those for the device.
+    variant: int
+    #: Its symbol, if there was a choice.
+    symbol: str | None
 
 
 @dataclass(frozen=True)
@@ -43,47 +64,73 @@ class Kernel:
         several runs on a GPU.
         """
         settings = Settings.current()
-        flags = [f"--device={settings.device}"]
-        if grid is not None:
-            flags.append(f"--grid={','.join(map(str, grid))}")
         if settings.device != "sim":
-            return self._launch(args, [*flags, f"--repeat={settings.repeat}"])
+            return self._launch(args, grid, f"--repeat={settings.repeat}").values
 
         low, high = (
-            self._launch(args, [*flags, f"--schedule={schedule}"])
-            for schedule in _SCHEDULES
+            self.launch(*args, grid=grid, schedule=schedule).values
+            for schedule in SCHEDULES
         )
         for position, (one, other) in enumerate(zip(low, high, strict=True)):
             if isinstance(one, np.ndarray) and one.tobytes() != other.tobytes():
                 raise RunError(
-                    f"argument {position} differs between {' and '.join(_SCHEDULES)}"
+                    f"argument {position} differs between {' and '.join(SCHEDULES)}"
                 )
         return low
 
-    def _launch(self, args: Sequence[Value], flags: list[str]) -> list[Any]:
-        with tempfile.TemporaryDirectory() as folder:
-            command = [*Settings.current().wrapper, "tile-launch", str(self.bundle)]
-            command += [*flags, f"--save={folder}"]
-            files = [Path(folder, f"arg{i}.npy") for i in range(len(args))]
-            for arg, file in zip(args, files, strict=True):
-                if isinstance(arg, np.ndarray):
-                    np.save(file, arg)
-                    command.append(str(file))
-                else:
-                    command.append(repr(np.asarray(arg).item()))
+    def launch(
+        self,
+        *args: Value,
+        grid: Sequence[int] | None = None,
+        schedule: str = SCHEDULES[0],
+    ) -> Launch:
+        """Runs the kernel just once. A GPU ignores `schedule`."""
+        return self._launch(args, grid, f"--schedule={schedule}")
 
+    @functools.cached_property
+    def _element_types(self) -> list[str]:
+        (manifest,) = json.loads(self.bundle.read_bytes())["kernels"]
+        return [argument["type"] for argument in manifest["arguments"]]
+
+    def _store(self, position: int, arg: Value, file: Path) -> str:
+        """Returns the word for `arg`, and puts its data in `file` if it has any."""
+        if isinstance(arg, View):
+            np.save(file, arg.data)
+            return arg.spell(self._element_types[position], file)
+        if isinstance(arg, np.ndarray):
+            np.save(file, arg)
+            return str(file)
+        return repr(np.asarray(arg).item())
+
+    def _launch(
+        self, args: Sequence[Value], grid: Sequence[int] | None, mode: str
+    ) -> Launch:
+        settings = Settings.current()
+        flags = [f"--device={settings.device}"]
+        if grid is not None:
+            flags.append(f"--grid={','.join(map(str, grid))}")
+        flags.append(mode)
+        with tempfile.TemporaryDirectory() as folder:
+            files = [Path(folder, f"arg{i}.npy") for i in range(len(args))]
+            command = [*settings.wrapper, "tile-launch", str(self.bundle), *flags]
+            command += ["--summary=false", f"--save={folder}"]
+            command += [self._store(i, arg, files[i]) for i, arg in enumerate(args)]
             result = subprocess.run(
                 command, capture_output=True, text=True, errors="replace", check=False
             )
-            if result.returncode != 0:
+            stdout = _SANITIZER_LINE.sub("", result.stdout)
+            status = _STATUS_LINES.search(stdout)
+            if result.returncode != 0 or not status:
                 raise RunError(
                     f"tile-launch {' '.join(flags)} exited with status "
                     f"{result.returncode}:\n{result.stdout}{result.stderr}"
                 )
-            return [
-                np.load(file) if isinstance(arg, np.ndarray) else arg
+            values = [
+                np.load(file) if isinstance(arg, np.ndarray | View) else arg
                 for arg, file in zip(args, files, strict=True)
             ]
+        variant = int(status["variant"] or 0)
+        return Launch(values, stdout[status.end() :], variant, status["symbol"])
 
 
 @functools.cache

@@ -6,6 +6,8 @@ tilering_add_library(TileRingRunSupport
   HostArray.cpp
   Inputs.cpp
   Npy.cpp
+  Placement.cpp
+  Slice.cpp
   LINK TileRingRuntime TileRingSim)
 
 if(TILERING_BUILD_COMPILER)

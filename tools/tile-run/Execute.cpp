@@ -23,7 +23,7 @@ public:
         continue;
       }
       if (Error error = DeviceArray::create(device, argument, position,
-                                            std::get<HostArray>(input))
+                                            std::get<ArrayInput>(input))
                             .moveInto(arrays[position]))
         return locate(describeArgument(arguments, position), std::move(error));
       values.push_back(arrays[position].getValue());
@@ -69,6 +69,20 @@ static Expected<ArrayArguments> runOnce(const Device &device,
   return arguments.download();
 }
 
+/// Says which variant is going to run, if there is a choice.
+static Error announceVariant(const Kernel &kernel,
+                             ArrayRef<ArgumentValue> values,
+                             const LaunchOptions &options) {
+  Expected<size_t> position = kernel.chooseVariant(values, options);
+  if (!position || kernel.getNumVariants() == 1)
+    return position.takeError();
+  const Variant &variant = kernel.getVariant(*position);
+  outs() << formatv("variant: {0} (symbol '{1}', cluster [{2}])\n", *position,
+                    variant.symbol, iterator_range(variant.cluster));
+  outs().flush();
+  return Error::success();
+}
+
 Expected<ArrayArguments>
 tilering::execute(const Device &device, const Bundle &bundle,
                   const KernelManifest &manifest, ArrayRef<Input> inputs,
@@ -82,6 +96,8 @@ tilering::execute(const Device &device, const Bundle &bundle,
     return error;
 
   LaunchOptions options = {.grid = grid};
+  if (Error error = announceVariant(*kernel, arguments.getValues(), options))
+    return error;
   if (Error error = kernel->getWorkspaceBytes(arguments.getValues())
                         .moveInto(options.workspaceBytes))
     return error;

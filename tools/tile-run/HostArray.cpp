@@ -67,38 +67,31 @@ void HostArray::setBits(size_t index, uint64_t bits) {
   std::memcpy(&bytes[index * getByteWidth(type)], &bits, getByteWidth(type));
 }
 
-/// Calls `visit(packed, strided, bytes)` with the byte offsets of each run of
-/// elements that is contiguous in both layouts.
-static void forEachRun(const HostArray &array, ArrayRef<int64_t> strides,
-                       function_ref<void(size_t, size_t, size_t)> visit) {
-  if (array.bytes.empty())
+void HostArray::forEachRun(
+    ArrayRef<int64_t> strides,
+    function_ref<void(size_t, size_t, size_t)> visit) const {
+  if (bytes.empty())
     return;
-  size_t width = getByteWidth(array.type);
-  ArrayRef<int64_t> sizes = array.sizes;
+  size_t width = getByteWidth(type);
+  ArrayRef<int64_t> outer = sizes;
   int64_t run = 1;
-  while (!sizes.empty() && strides[sizes.size() - 1] == run)
-    run *= sizes.consume_back();
+  while (!outer.empty() && strides[outer.size() - 1] == run)
+    run *= outer.consume_back();
 
-  for (size_t first = 0; first < array.getElementCount(); first += run) {
+  for (size_t first = 0; first < getElementCount(); first += run) {
     size_t offset = 0;
     size_t rest = first / run;
-    for (size_t dimension = sizes.size(); dimension-- > 0;) {
-      offset += rest % sizes[dimension] * strides[dimension];
-      rest /= sizes[dimension];
+    for (size_t dimension = outer.size(); dimension-- > 0;) {
+      offset += rest % outer[dimension] * strides[dimension];
+      rest /= outer[dimension];
     }
     visit(first * width, offset * width, run * width);
   }
 }
 
 void HostArray::gather(const uint8_t *memory, ArrayRef<int64_t> strides) {
-  forEachRun(*this, strides, [&](size_t packed, size_t strided, size_t count) {
+  forEachRun(strides, [&](size_t packed, size_t strided, size_t count) {
     std::memcpy(&bytes[packed], memory + strided, count);
-  });
-}
-
-void HostArray::scatter(uint8_t *memory, ArrayRef<int64_t> strides) const {
-  forEachRun(*this, strides, [&](size_t packed, size_t strided, size_t count) {
-    std::memcpy(memory + strided, &bytes[packed], count);
   });
 }
 

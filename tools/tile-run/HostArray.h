@@ -21,9 +21,13 @@ struct HostArray {
   uint64_t getBits(size_t index) const;
   void setBits(size_t index, uint64_t bits);
 
-  /// Copy the elements from and to `memory`, where they lie at `strides`.
+  /// Calls `visit(packed, strided, bytes)` with the byte offsets of each run of
+  /// elements that is contiguous both here and at `strides`.
+  void forEachRun(llvm::ArrayRef<int64_t> strides,
+                  llvm::function_ref<void(size_t, size_t, size_t)> visit) const;
+
+  /// Copies the elements from `memory`, where they lie at `strides`.
   void gather(const uint8_t *memory, llvm::ArrayRef<int64_t> strides);
-  void scatter(uint8_t *memory, llvm::ArrayRef<int64_t> strides) const;
 
   /// Draws floats from [-1, 1] and integers from [-8, 7], the same on every
   /// machine. Each `stream` of a `seed` is independent.

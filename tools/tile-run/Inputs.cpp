@@ -9,6 +9,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <algorithm>
+
 using namespace llvm;
 using namespace tilering;
 
@@ -39,7 +41,7 @@ static Expected<uint64_t> parseFloat(StringRef word, ElementType type) {
   return value.bitcastToAPInt().getZExtValue();
 }
 
-static Expected<HostArray> parseShape(StringRef word, ElementType expected) {
+static Expected<Extents> parseShape(StringRef word, ElementType expected) {
   Extents sizes;
   StringRef rest = word;
   bool isMalformed = false;
@@ -54,7 +56,7 @@ static Expected<HostArray> parseShape(StringRef word, ElementType expected) {
   if (*type != expected)
     return makeError("the type must be {0}, but is {1}",
                      stringifyElementType(expected), rest);
-  return HostArray::create(expected, sizes);
+  return sizes;
 }
 
 static Expected<HostArray> readNpy(StringRef path, ElementType type) {
@@ -67,23 +69,87 @@ static Expected<HostArray> readNpy(StringRef path, ElementType type) {
   return array;
 }
 
+static Error checkRank(const Argument &argument, ArrayRef<int64_t> sizes) {
+  if (sizes.size() == argument.sizes.size())
+    return Error::success();
+  return makeError("the rank must be {0}, but is {1}", argument.sizes.size(),
+                   sizes.size());
+}
+
+/// Splits "a.npy[1:]" into "a.npy" and "1:".
+static std::pair<StringRef, std::optional<StringRef>>
+splitSlice(StringRef word) {
+  if (!word.ends_with(']') || !word.contains('['))
+    return {word, std::nullopt};
+  auto [base, ranges] = word.drop_back().rsplit('[');
+  return {base, ranges};
+}
+
+/// Reads a file or draws random data, either of which may be sliced.
+static Expected<ArrayInput> parseArray(const Argument &argument, StringRef word,
+                                       uint64_t seed, size_t position) {
+  auto [base, ranges] = splitSlice(word);
+  bool isFile = base.ends_with(".npy");
+  ArrayInput input;
+  HostArray &data = input.data;
+  if (Error error = isFile
+                        ? readNpy(base, argument.type).moveInto(data)
+                        : parseShape(base, argument.type).moveInto(data.sizes))
+    return error;
+  if (Error error = checkRank(argument, data.sizes))
+    return error;
+  if (ranges)
+    if (Error error = Slice::parse(*ranges, data.sizes).moveInto(input.slice))
+      return error;
+
+  if (isFile) {
+    if (input.slice)
+      data = input.slice->extractFrom(data);
+    return input;
+  }
+  if (Error error =
+          HostArray::create(argument.type,
+                            input.slice ? input.slice->sizes : data.sizes)
+              .moveInto(data))
+    return error;
+  data.randomize(seed, position);
+  return input;
+}
+
+/// Reads a shape, which may be sliced, for an array that ends with `data`.
+static Expected<ArrayInput> parsePartlyFilled(const Argument &argument,
+                                              StringRef word, HostArray data) {
+  auto [base, ranges] = splitSlice(word);
+  Expected<Extents> sizes = parseShape(base, argument.type);
+  if (!sizes)
+    return sizes.takeError();
+  if (Error error = checkRank(argument, *sizes))
+    return error;
+  Expected<Slice> slice =
+      ranges ? Slice::parse(*ranges, *sizes) : Slice::getWhole(*sizes);
+  if (!slice)
+    return slice.takeError();
+  if (!std::ranges::equal(data.sizes, slice->sizes, std::less_equal()))
+    return makeError("the data must fit sizes [{0}], but has [{1}]",
+                     iterator_range(slice->sizes), iterator_range(data.sizes));
+  return ArrayInput{std::move(data), std::move(*slice)};
+}
+
 static Expected<Input> parseInput(const Argument &argument, StringRef word,
                                   uint64_t seed, size_t position) {
   if (!argument.isArray)
     return isFloat(argument.type) ? parseFloat(word, argument.type)
                                   : parseInteger(word, argument.type);
 
-  bool isFile = word.ends_with(".npy");
-  Expected<HostArray> array =
-      isFile ? readNpy(word, argument.type) : parseShape(word, argument.type);
-  if (!array)
-    return array.takeError();
-  if (array->sizes.size() != argument.sizes.size())
-    return makeError("the rank must be {0}, but is {1}", argument.sizes.size(),
-                     array->sizes.size());
-  if (!isFile)
-    array->randomize(seed, position);
-  return std::move(*array);
+  // A path may have an equals sign too, but not right after a type.
+  auto [shape, data] = word.split('=');
+  if (data.empty() ||
+      !symbolizeElementType(splitSlice(shape).first.rsplit('x').second))
+    return parseArray(argument, word, seed, position);
+  Expected<ArrayInput> input = parseArray(argument, data, seed, position);
+  if (!input)
+    return input.takeError();
+  return parsePartlyFilled(argument, shape, std::move(input->data));
 }
 
 Expected<std::vector<Input>> tilering::parseInputs(ArrayRef<Argument> arguments,

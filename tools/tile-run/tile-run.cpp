@@ -47,6 +47,9 @@ static cl::list<unsigned> gridBlocks(
 static cl::opt<std::string>
     saveDirectory("save", cl::cat(category), cl::value_desc("dir"),
                   cl::desc("Write each array after the run, as argN.npy"));
+static cl::opt<bool> printsSummary(
+    "summary", cl::cat(category), cl::init(true),
+    cl::desc("Print a line about each written array (default: true)"));
 static cl::opt<uint64_t> seed("seed", cl::cat(category), cl::value_desc("N"),
                               cl::desc("The seed of random arrays"));
 static cl::opt<unsigned>
@@ -67,7 +70,8 @@ static cl::opt<uint64_t>
 static constexpr StringLiteral overview =
     "runs a kernel on a GPU or in the simulator\n\n"
     "  An ARG is a number, a .npy file, or a shape such as 512x512xf16 for\n"
-    "  random data. Outputs are arguments too.\n";
+    "  random data. A slice such as [1:, ::2] may follow a file or a shape.\n"
+    "  Outputs are arguments too.\n";
 
 static bool isNegativeNumber(StringRef word) {
   double value = 0;
@@ -157,7 +161,7 @@ static Error run(Bundle &bundle, const Gpus &gpus) {
     return results.takeError();
 
   for (const auto &[position, array] : *results)
-    if (manifest.arguments[position].isWritten)
+    if (printsSummary && manifest.arguments[position].isWritten)
       outs() << describeArgument(manifest.arguments, position) << ": "
              << array.summarize() << '\n';
   return saveDirectory.empty() ? Error::success()

@@ -53,6 +53,12 @@ def kernel(symbol, *arguments, **fields):
     return {"name": symbol, "arguments": arguments, "variants": [variant | fields]}
 
 
+def with_clusters(code, blocks):
+    """Gives a kernel a first variant that has clusters."""
+    (variant,) = code["variants"]
+    return code | {"variants": [variant | {"cluster": [blocks, 1, 1]}, variant]}
+
+
 def bundle(*kernels, targets=("sm_90a",), cubin=b""):
     """Returns the text of a bundle that has every kernel for every target."""
     modules = [
@@ -68,7 +74,8 @@ def bundle(*kernels, targets=("sm_90a",), cubin=b""):
     ]
     positions = range(len(modules))
     kernels = [
-        each | {"variants": [each["variants"][0] | {"module": i} for i in positions]}
+        each
+        | {"variants": [v | {"module": i} for i in positions for v in each["variants"]]}
         for each in kernels
     ]
     header = {"format": "tilering-bundle", "version": 1}

@@ -7,11 +7,14 @@ import os
 import sys
 from pathlib import Path
 
-from bundles import array, bundle, kernel, scalar
+from bundles import array, bundle, kernel, scalar, with_clusters
 
 KERNELS = {
     "echo": kernel("echo64", array("out", "f64"), scalar("x", "f64"), grid_steps=None),
     "nothing": kernel("nothing", array("A", "i32")),
+    "poke": with_clusters(
+        kernel("poke", array("A", "i8", 2), scalar("offset", "i64"), grid_steps=None), 2
+    ),
     "race": kernel("race", array("last", "i32"), block=[64, 1, 1]),
 }
 
