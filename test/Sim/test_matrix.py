@@ -99,6 +99,10 @@ class MmaTest(unittest.TestCase):
             "f32.bf16.bf16.f32": [(16, 8), (16, 16)],
             "f32.tf32.tf32.f32": [(16, 4), (16, 8)],
             "f32.e4m3.e5m2.f32": [(16, 16), (16, 32)],
+            "f32.e4m3.e4m3.f32": [(16, 32)],
+            "f32.e5m2.e4m3.f32": [(16, 32)],
+            "f32.e5m2.e5m2.f32": [(16, 32)],
+            "s32.s8.s8.s32": [(16, 32)],
             "s32.s8.u8.s32": [(8, 16), (16, 16), (16, 32)],
             "s32.u4.s4.s32": [(8, 32), (16, 32), (16, 64)],
             "f64.f64.f64.f64": [(8, 4), (16, 4), (16, 8), (16, 16)],
@@ -205,11 +209,14 @@ class WgmmaTest(unittest.TestCase):
         scales=(1, 1, 1),
         first_line=0,
         finish=FINISH,
+        start=None,
     ):
         """Returns the accumulators after one product, and what they should be."""
         c_type, a_type, b_type = types.split(".")
         k = 32 // np.dtype(DTYPES[a_type]).itemsize
         a, b, c = draw(a_type, 64, k), draw(b_type, n, k), draw(c_type, 64, n)
+        if start is not None:
+            c[:] = start
         a_bytes, a_descriptor = lay_out(a, 0, swizzle, trans[0], first_line)
         b_bytes, b_descriptor = lay_out(b, OPERAND_BYTES, swizzle, trans[1], first_line)
         buffers = {"a": to_fragment(a, a_type), "c": to_fragment(c, c_type, 2)}
@@ -228,7 +235,7 @@ class WgmmaTest(unittest.TestCase):
         {finish} {rc.store()}"""
         got = run(body, buffers, threads=128, shared=2 * OPERAND_BYTES)["c"]
         product = a.astype(float) @ b.astype(float).T
-        return got, scales[0] * c + scales[1] * scales[2] * product
+        return got, (c if scales[0] else 0) + scales[1] * scales[2] * product
 
     def check(self, types, n, **arguments):
         with self.subTest(types, n=n, **arguments):
@@ -258,6 +265,24 @@ class WgmmaTest(unittest.TestCase):
     def test_scales(self):
         for scales in ((0, 1, 1), (1, -1, 1), (1, -1, -1)):
             self.check("f32.f16.f16", 8, scales=scales)
+
+    def test_a_false_scale_ignores_the_accumulator(self):
+        for name in "f16", "bf16", "tf32", "e4m3", "e5m2", "s8":
+            sums, start = ("s32", POISON) if name == "s8" else ("f32", np.nan)
+            self.check(
+                f"{sums}.{name}.{name}",
+                16,
+                in_registers=True,
+                scales=(0, 1, 1),
+                start=start,
+            )
+
+    def test_fp8_sums_keep_14_bits(self):
+        self.check("f32.e4m3.e4m3", 8, start=2**13)
+        self.check("f32.f16.f16", 8, start=2**22)
+        for types, sign in ("f32.e4m3.e4m3", 1), ("f32.e5m2.e5m2", -1):
+            got, exact = self.multiply(types, 8, start=sign * 3 * 2**15)
+            assert_sums_equal(got, np.trunc(exact / 8) * 8, "f32")
 
     def test_results_are_poison_until_the_wait(self):
         commit, wait = (

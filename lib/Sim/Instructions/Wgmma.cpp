@@ -10,6 +10,10 @@ namespace tilering::sim {
 
 using enum Type;
 
+/// Hopper sums fp8 products in fewer bits than f32 has. The ISA does not say
+/// how many, so this is an assumption.
+constexpr unsigned fp8SumPrecision = 14;
+
 namespace {
 struct MatrixDescriptor {
   explicit MatrixDescriptor(uint64_t bits)
@@ -121,6 +125,9 @@ static Action decodeMmaAsync(Decoder &decoder) {
       .depth = shape[2]};
   if (!canAccumulate(sumType, aType) || !isWgmmaShape(shape, aType))
     return decoder.fail("the shape and the types do not go together");
+
+  if (aType == E4M3 || aType == E5M2)
+    form.accumulatorFormat.precision = fp8SumPrecision;
 
   unsigned numTiles = shape[1] / tileColumns;
   form.accumulators = decoder.results(

@@ -127,11 +127,13 @@ static void accumulateHalves(const TileProduct &product, size_t index,
 
 void AccumulatorFormat::accumulate(const TileProduct &product,
                                    MutableArrayRef<Row> registers) const {
+  uint32_t keptBits = ~0U << (std::numeric_limits<float>::digits - precision);
   for (auto [index, row] : enumerate(registers)) {
     if (type == Type::F32) {
       for (unsigned lane = 0; lane < warpSize; ++lane)
         row[lane] = bit_cast<uint32_t>(bit_cast<float, uint32_t>(row[lane]) +
-                                       getElement(product, lane, index));
+                                       getElement(product, lane, index)) &
+                    keptBits;
     } else if (type == Type::F16) {
       accumulateHalves(product, index, row);
     } else {

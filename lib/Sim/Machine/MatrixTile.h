@@ -11,6 +11,8 @@
 
 #include "llvm/ADT/ArrayRef.h"
 
+#include <limits>
+
 namespace tilering::sim {
 
 constexpr unsigned tileRows = 16;
@@ -61,6 +63,9 @@ struct AccumulatorFormat {
 
   Type type;
   bool saturates = false;
+  /// Of an f32 sum, the significant bits that an instruction keeps. It drops
+  /// the others without rounding.
+  unsigned precision = std::numeric_limits<float>::digits;
 };
 
 } // namespace tilering::sim
