@@ -4,6 +4,7 @@ tilering_add_library(TileRingSim
   Instructions/Atomic.cpp
   Instructions/Barrier.cpp
   Instructions/Bits.cpp
+  Instructions/Call.cpp
   Instructions/Comparison.cpp
   Instructions/Control.cpp
   Instructions/Conversion.cpp
@@ -21,10 +22,13 @@ tilering_add_library(TileRingSim
   Machine/AsyncCopy.cpp
   Machine/Barriers.cpp
   Machine/Block.cpp
+  Machine/CallStack.cpp
   Machine/MatrixTile.cpp
   Machine/Memory.cpp
   Machine/Numerics.cpp
+  Machine/Printf.cpp
   Machine/Scheduler.cpp
+  Machine/SystemCalls.cpp
   Machine/TensorCopy.cpp
   Machine/TensorMap.cpp
   Machine/Warp.cpp

@@ -68,6 +68,7 @@ def run(
     declarations="",
     schedule=SCHEDULES[0],
     options=(),
+    stdout=None,
 ):
     """Returns the buffers after one block has run `body`, which ptxas must accept.
 
@@ -117,7 +118,11 @@ def run(
         assert result.returncode == 0, result.stderr
         command = ["tile-sim", "launch.json", "--buffers=.", f"--schedule={schedule}"]
         result = subprocess.run(
-            [*command, *options], cwd=folder, stderr=subprocess.PIPE, text=True
+            [*command, *options],
+            cwd=folder,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
         )
         if result.returncode == 3:
             raise KernelFaultError(result.stderr)

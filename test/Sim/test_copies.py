@@ -167,5 +167,37 @@ class PlainCopyTest(unittest.TestCase):
             self.check(start + arrive + wait(BARRIER, 0), self.x)
 
 
+class MaskedCopyTest(unittest.TestCase):
+    def test_copies_add_their_own_arrivals(self):
+        """One arrival is expected, and each lane's copies hold the phase open."""
+        x = np.arange(1, 129, dtype=np.uint32).reshape(32, 4)
+        for cache in "ca", "cg":
+            # The lanes that copy nothing point nowhere.
+            body = f"""setp.eq.u32 %p0, %t, 0; @%p0 mbarrier.init.shared.b64 [smem+512], 1;
+            bar.sync 0; rem.u32 %r2, %t, 5; shl.b32 %r2, %r2, 2; setp.eq.u32 %p1, %r2, 0;
+            selp.b64 %d0, 3, %x_t, %p1; mad.lo.s32 %r1, %t, 16, %smem;
+            cp.async.{cache}.shared.global [%r1], [%d0], 16, %r2;
+            cp.async.mbarrier.arrive.shared.b64 [smem+512]; bar.warp.sync -1;
+            @%p0 mbarrier.arrive.shared.b64 _, [smem+512]; {wait("smem+512", 0)}
+            ld.shared.v4.b32 {{%r4, %r5, %r6, %r7}}, [%r1];
+            st.global.v4.b32 [%x_t], {{%r4, %r5, %r6, %r7}};"""
+            copied = np.arange(4) < np.arange(32)[:, None] % 5
+            assert_array_equal(run(body, {"x": x})["x"], x * copied)
+
+    def test_a_false_predicate_accesses_nothing(self):
+        x = np.arange(128, dtype=np.uint32).reshape(32, 4)
+        for form, registers in {
+            "": "%r4",
+            ".v2": "{%r4, %r5}",
+            ".v4": "{%r4, %r5, %r6, %r7}",
+        }.items():
+            body = f"""setp.lt.u32 %p0, %t, 20; selp.b64 %d0, %x_t, 1, %p0; mov.b32 %r4, 7;
+            @%p0 ld.global{form}.b32 {registers}, [%d0]; add.s32 %r4, %r4, 1;
+            @%p0 st.global{form}.b32 [%d0], {registers}; @!%p0 st.global.b32 [%x_t], %r4;"""
+            want = x.copy()
+            want[:, 0] = np.where(np.arange(32) < 20, x[:, 0] + 1, 8)
+            assert_array_equal(run(body, {"x": x})["x"], want)
+
+
 if __name__ == "__main__":
     unittest.main()

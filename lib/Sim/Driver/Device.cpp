@@ -108,22 +108,50 @@ Error Device::checkTarget(const ptx::Module &syntax) const {
   return Error::success();
 }
 
+/// Writes the initial value of `variable` to its `bytes`.
+static Error initialize(const ptx::Variable &variable,
+                        MutableArrayRef<uint8_t> bytes,
+                        const ptx::Module &syntax,
+                        const GlobalAddresses &globals) {
+  fillWith(bytes, 0);
+  copy(variable.initializer, bytes.begin());
+  for (const ptx::Relocation &relocation : variable.relocations) {
+    auto target = syntax.variables.find(relocation.variable);
+    if (target == syntax.variables.end() || !globals.contains(&target->second))
+      return makeError(
+          CUDA_ERROR_INVALID_PTX,
+          "PTX line {0}: '{1}' is not a .global or .const variable",
+          relocation.line, relocation.variable);
+    uint64_t address = globals.at(&target->second) + relocation.addend;
+    storeBits(&bytes[relocation.offset], address >> relocation.shift,
+              relocation.size);
+  }
+  return Error::success();
+}
+
 Error Device::decodeModule(const ptx::Module &syntax, Module &module) {
   GlobalAddresses globals;
-  for (const auto &[name, variable] : syntax.variables) {
-    if (variable.space == Space::Shared)
-      continue;
-    uint64_t &address = globals[&variable];
-    if (Error error = memory.allocate(variable.size).moveInto(address))
+  auto variables = make_filter_range(
+      map_range(syntax.variables,
+                [](const auto &named) { return &named.second; }),
+      [](const ptx::Variable *variable) {
+        return variable->space != Space::Shared;
+      });
+  for (const ptx::Variable *variable : variables) {
+    if (Error error =
+            memory.allocate(variable->size).moveInto(globals[variable]))
       return error;
-    module.allocations.push_back(address);
-    MutableArrayRef<uint8_t> bytes;
-    if (Error error = getBytes(address, variable.size).moveInto(bytes))
-      return error;
-    fillWith(bytes, 0);
-    copy(variable.initializer, bytes.begin());
+    module.allocations.push_back(globals[variable]);
   }
-  for (const ptx::Entry &entry : syntax.entries)
+  for (const ptx::Variable *variable : variables) {
+    MutableArrayRef<uint8_t> bytes;
+    if (Error error =
+            getBytes(globals[variable], variable->size).moveInto(bytes))
+      return error;
+    if (Error error = initialize(*variable, bytes, syntax, globals))
+      return error;
+  }
+  for (const ptx::Function &entry : syntax.entries)
     if (Error error = decodeKernel(syntax, entry, globals)
                           .moveInto(module.functions.emplace_back().kernel))
       return error;

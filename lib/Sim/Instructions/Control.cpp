@@ -1,4 +1,4 @@
-//===- Control.cpp - Control flow and a warp's resources ------------------===//
+//===- Control.cpp - Branches and a warp's resources ----------------------===//
 
 #include "Instructions/Decoder.h"
 #include "Machine/Block.h"
@@ -30,15 +30,6 @@ static Action decodeBrx(Decoder &decoder) {
     warp.jump(getLaneBit(lane), targets[chosen]);
     return Error::success();
   });
-}
-
-static Action decodeExit(Decoder &decoder) {
-  decoder.accept("uni");
-  decoder.endPath();
-  return [](Warp &warp, LaneMask lanes) {
-    warp.exit(lanes);
-    return Error::success();
-  };
 }
 
 static Action decodeTrap(Decoder &decoder) {
@@ -99,7 +90,6 @@ static Action decodeSetmaxnreg(Decoder &decoder) {
 void addControlInstructions(InstructionSet &set) {
   set["bra"] = decodeBra;
   set["brx.idx"] = decodeBrx;
-  set["ret"] = set["exit"] = decodeExit;
   set["trap"] = decodeTrap;
   set["nanosleep"] = decodeNanosleep;
   set["griddepcontrol"] = decodeGridDependency;

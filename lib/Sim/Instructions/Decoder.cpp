@@ -29,6 +29,7 @@ Expected<Instruction> Decoder::finish(Action action, unsigned index,
   Instruction instruction{.action = std::move(action),
                           .rendezvous = rendezvous,
                           .line = statement.line,
+                          .origin = statement.origin,
                           .opcode = statement.opcode};
   if (statement.guard)
     instruction.guard = toSource(*statement.guard, Type::Pred);
@@ -110,7 +111,7 @@ Space Decoder::acceptSpace(ArrayRef<Space> allowed) {
             .Case("global", Space::Global)
             .Case("const", Space::Const)
             .Case("local", Space::Local)
-            .Cases({"param", "param::entry"}, Space::Param)
+            .Cases({"param", "param::entry", "param::func"}, Space::Param)
             .Cases({"shared", "shared::cta", "shared::cluster"}, Space::Shared)
             .Default(Space::Generic);
     if (space == Space::Generic)
@@ -290,9 +291,13 @@ Address Decoder::toAddress(const ptx::Operand &operand, Space space,
   SymbolTable::Value value = resolve(base);
   checkType(base, value.type, Type::B32);
   Type type = getBitWidth(value.type) == 64 ? Type::U64 : Type::U32;
+  // The parameters of a call lie in local memory.
+  if (space == Space::Generic ||
+      (space == Space::Param && value.space == Space::Local))
+    space = value.space;
   // A variable's address already includes the offset.
-  return {space == Space::Generic ? value.space : space,
-          makeSource(value.reg, type), value.isWritable ? base.value : 0};
+  return {space, makeSource(value.reg, type),
+          value.isWritable ? base.value : 0};
 }
 
 std::pair<Address, SmallVector<Source>> Decoder::tensorAddress(unsigned rank) {
@@ -323,6 +328,55 @@ SmallVector<unsigned> Decoder::labelList() {
   if (labels.empty())
     fail("unknown list of branch targets '" + list + "'");
   return labels;
+}
+
+const ptx::Function *Decoder::function() {
+  StringRef name = next().name;
+  const ptx::Function *found = symbols.lookUpFunction(name);
+  if (!found)
+    fail("unknown function '" + name + "'");
+  return found;
+}
+
+Slot Decoder::toSlot(const ptx::Operand &operand) {
+  SymbolTable::Value value = resolve(operand);
+  bool isInMemory = value.space == Space::Local;
+  if ((!isInMemory && !value.isWritable) || operand.isNegated ||
+      operand.value != 0)
+    fail("expected a register or the parameter of a call");
+  return {value.reg,
+          isInMemory ? value.size : divideCeil(getBitWidth(value.type), 8),
+          isInMemory};
+}
+
+ArrayRef<ptx::Operand> Decoder::nextList() {
+  return nextIs(Kind::List) ? ArrayRef(next().elements)
+                            : ArrayRef<ptx::Operand>();
+}
+
+std::vector<Slot> Decoder::resultSlots() {
+  std::vector<Slot> slots;
+  for (const ptx::Operand &operand : nextList())
+    slots.push_back(toSlot(operand));
+  return slots;
+}
+
+std::vector<Slot> Decoder::argumentSlots(ArrayRef<ptx::Formal> formals) {
+  std::vector<Slot> slots;
+  for (auto [index, operand] : enumerate(nextList())) {
+    if (!operand.isLiteral()) {
+      slots.push_back(toSlot(operand));
+      continue;
+    }
+    // A literal takes the size of its parameter.
+    uint64_t size =
+        index < formals.size() ? std::min<uint64_t>(formals[index].size, 8) : 8;
+    Type type = size == 8 ? Type::B64 : Type::B32;
+    if (operand.kind != Kind::Integer)
+      type = size == 8 ? Type::F64 : Type::F32;
+    slots.push_back({toSource(operand, type).reg, size, /*isInMemory=*/false});
+  }
+  return slots;
 }
 
 //===----------------------------------------------------------------------===//

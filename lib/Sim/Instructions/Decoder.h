@@ -96,6 +96,11 @@ public:
   std::pair<Address, llvm::SmallVector<Source>> tensorAddress(unsigned rank);
   unsigned label();
   llvm::SmallVector<unsigned> labelList();
+  /// Reads the name of a function. Returns null after an error.
+  const ptx::Function *function();
+  /// Read one side of a call, `(a, b)`, which may be left out if it is empty.
+  std::vector<Slot> resultSlots();
+  std::vector<Slot> argumentSlots(llvm::ArrayRef<ptx::Formal> formals);
 
   //===--------------------------------------------------------------------===//
   // Properties of the instruction
@@ -110,6 +115,7 @@ public:
   /// Notes that lanes which execute the instruction never reach the next one.
   void endPath() { fallsThrough = statement.guard.has_value(); }
   ptx::Target getTarget() const { return target; }
+  SymbolTable &getSymbols() { return symbols; }
 
   /// Adds to `successors` where lanes can go from the instruction at `index`.
   llvm::Expected<Instruction>
@@ -124,6 +130,8 @@ private:
   Register toResult(const ptx::Operand &operand, Type type);
   Source toSource(const ptx::Operand &operand, Type type);
   Address toAddress(const ptx::Operand &operand, Space space, size_t numParts);
+  llvm::ArrayRef<ptx::Operand> nextList();
+  Slot toSlot(const ptx::Operand &operand);
   unsigned toLabel(llvm::StringRef name);
 
   const ptx::Statement &statement;
@@ -144,6 +152,7 @@ using InstructionSet = llvm::StringMap<Action (*)(Decoder &)>;
 void addAtomicInstructions(InstructionSet &set);
 void addBarrierInstructions(InstructionSet &set);
 void addBitInstructions(InstructionSet &set);
+void addCallInstructions(InstructionSet &set);
 void addComparisonInstructions(InstructionSet &set);
 void addControlInstructions(InstructionSet &set);
 void addConversionInstructions(InstructionSet &set);

@@ -17,10 +17,11 @@ struct InstructionSets {
     addFloatInstructions(floats);
     for (auto *add :
          {addAtomicInstructions, addBarrierInstructions, addBitInstructions,
-          addComparisonInstructions, addControlInstructions,
-          addConversionInstructions, addCopyInstructions,
-          addIntegerInstructions, addMBarrierInstructions, addMmaInstructions,
-          addMoveInstructions, addWarpInstructions, addWgmmaInstructions})
+          addCallInstructions, addComparisonInstructions,
+          addControlInstructions, addConversionInstructions,
+          addCopyInstructions, addIntegerInstructions, addMBarrierInstructions,
+          addMmaInstructions, addMoveInstructions, addWarpInstructions,
+          addWgmmaInstructions})
       add(others);
   }
 
@@ -62,17 +63,39 @@ static Expected<Instruction> decodeStatement(const ptx::Statement &statement,
   return decoder.finish(definition->second(decoder), index, successors);
 }
 
-/// Ranks instructions in reverse post-order. Lanes at a join then wait for
-/// those on the way to it, however the blocks are laid out.
-static void assignRanks(MutableArrayRef<Instruction> instructions,
+/// Appends the instructions of `function`, and for each where lanes go next.
+static Error decodeBody(const ptx::Function &function, ptx::Target target,
+                        SymbolTable &symbols, Kernel &kernel,
+                        std::vector<Successors> &successors) {
+  const ptx::Statement finalReturn{.opcode = "ret", .line = function.line};
+  for (const ptx::Statement &statement : concat<const ptx::Statement>(
+           function.statements, ArrayRef(finalReturn))) {
+    Expected<Instruction> instruction =
+        decodeStatement(statement, kernel.instructions.size(), symbols, target,
+                        successors.emplace_back());
+    if (!instruction)
+      return instruction.takeError();
+    kernel.instructions.push_back(std::move(*instruction));
+  }
+  return Error::success();
+}
+
+/// Ranks instructions in reverse post-order, and functions before the entry.
+/// Lanes at a join then wait for those on the way to it, however the blocks are
+/// laid out.
+static void assignRanks(Kernel &kernel,
                         MutableArrayRef<Successors> unvisitedSuccessors) {
-  std::vector<bool> isVisited(instructions.size());
-  isVisited[0] = true;
-  SmallVector<unsigned> stack = {0};
-  for (unsigned rank = instructions.size(); !stack.empty();) {
+  std::vector<bool> isVisited(kernel.instructions.size());
+  SmallVector<unsigned> stack;
+  for (const auto &function : reverse(kernel.functions))
+    stack.push_back(function->firstInstruction);
+  stack.push_back(0);
+  for (unsigned first : stack)
+    isVisited[first] = true;
+  for (unsigned rank = kernel.instructions.size(); !stack.empty();) {
     Successors &successors = unvisitedSuccessors[stack.back()];
     if (successors.empty()) {
-      instructions[stack.pop_back_val()].rank = --rank;
+      kernel.instructions[stack.pop_back_val()].rank = --rank;
     } else if (unsigned next = successors.pop_back_val(); !isVisited[next]) {
       isVisited[next] = true;
       stack.push_back(next);
@@ -90,7 +113,7 @@ static Error checkLimits(const Kernel &kernel, unsigned line) {
            Limit{"registers and distinct literals", kernel.numRegisters,
                  1 << 17},
            Limit{"bytes of parameters", kernel.parameterBytes, 32764},
-           Limit{"bytes of local memory", kernel.localBytes, 512 << 10},
+           Limit{"bytes of local memory", kernel.localBytes, maxLocalBytes},
            Limit{"bytes of static shared memory", kernel.staticSharedBytes,
                  48 << 10},
        })
@@ -102,24 +125,22 @@ static Error checkLimits(const Kernel &kernel, unsigned line) {
 }
 
 Expected<Kernel> decodeKernel(const ptx::Module &module,
-                              const ptx::Entry &entry,
+                              const ptx::Function &entry,
                               const GlobalAddresses &globals) {
-  Kernel kernel{.name = entry.name.str(), .bounds = entry.bounds};
+  Kernel kernel{
+      .name = entry.name.str(), .bounds = entry.bounds, .files = module.files};
+  kernel.instructions.reserve(entry.statements.size() + 1);
   SymbolTable symbols(module, entry, globals, kernel);
-  const ptx::Statement finalExit{.opcode = "exit", .line = entry.line};
-  std::vector<Successors> successors(entry.statements.size() + 1);
-  for (auto [index, targets] : enumerate(successors)) {
-    Expected<Instruction> instruction = decodeStatement(
-        index < entry.statements.size() ? entry.statements[index] : finalExit,
-        index, symbols, module.target, targets);
-    if (!instruction)
-      return instruction.takeError();
-    kernel.instructions.push_back(std::move(*instruction));
-  }
+  std::vector<Successors> successors;
+  for (const ptx::Function *function = &entry; function;
+       function = symbols.enterNextFunction())
+    if (Error error =
+            decodeBody(*function, module.target, symbols, kernel, successors))
+      return error;
   symbols.finish();
   if (Error error = checkLimits(kernel, entry.line))
     return error;
-  assignRanks(kernel.instructions, successors);
+  assignRanks(kernel, successors);
   return kernel;
 }
 

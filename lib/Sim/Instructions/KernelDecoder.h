@@ -7,9 +7,10 @@
 
 namespace tilering::sim {
 
-/// Fails on anything in `entry` that the simulator does not model.
+/// Fails on anything in `entry`, or in what it calls, that the simulator does
+/// not model.
 llvm::Expected<Kernel> decodeKernel(const ptx::Module &module,
-                                    const ptx::Entry &entry,
+                                    const ptx::Function &entry,
                                     const GlobalAddresses &globals);
 
 } // namespace tilering::sim

@@ -111,7 +111,7 @@ static Action decodeSt(Decoder &decoder) {
   decoder.acceptAny({"weak", "mmio"});
   decoder.acceptAny({"wb", "cg", "cs", "wt"});
   acceptCacheModifiers(decoder);
-  Space space = decoder.acceptSpace({Generic, Global, Shared, Local});
+  Space space = decoder.acceptSpace({Generic, Global, Param, Shared, Local});
   Type type = decoder.expectType(memoryTypes);
   Address address = decoder.address(space);
   SmallVector<Source> values =

@@ -9,15 +9,62 @@ using namespace llvm;
 
 namespace tilering::sim {
 
-SymbolTable::SymbolTable(const ptx::Module &module, const ptx::Entry &entry,
+SymbolTable::SymbolTable(const ptx::Module &module, const ptx::Function &entry,
                          const GlobalAddresses &globals, Kernel &kernel)
-    : module(module), entry(entry), kernel(kernel), sink(addRegister()),
+    : module(module), kernel(kernel), function(&entry), sink(addRegister()),
       addresses(globals) {
-  for (StringRef name : entry.parameters) {
-    const ptx::Variable &parameter = entry.scopes.front().variables.at(name);
-    uint64_t offset = addresses[&parameter] = place(parameter);
+  for (const ptx::Formal &formal : entry.parameters) {
+    const ptx::Variable &parameter =
+        entry.scopes.front().variables.at(formal.name);
+    kernelParameters.insert(&parameter);
+    uint64_t offset = addresses[&parameter] = place(parameter, Space::Param);
     kernel.parameters.push_back({offset, parameter.size});
   }
+}
+
+const ptx::Function *SymbolTable::lookUpFunction(StringRef name) const {
+  auto found = module.functions.find(name);
+  return found == module.functions.end() ? nullptr : &found->second;
+}
+
+const DeviceFunction &SymbolTable::require(const ptx::Function &callee) {
+  DeviceFunction *&decoded = callees[&callee];
+  if (!decoded)
+    decoded =
+        kernel.functions.emplace_back(std::make_unique<DeviceFunction>()).get();
+  return *decoded;
+}
+
+const ptx::Function *SymbolTable::enterNextFunction() {
+  if (numEntered == callees.size())
+    return nullptr;
+  std::tie(function, owner) = callees.getArrayRef()[numEntered++];
+  owner->firstInstruction = kernel.instructions.size();
+  owner->parameters = getSlots(function->parameters);
+  owner->results = getSlots(function->results);
+  return function;
+}
+
+std::vector<Slot> SymbolTable::getSlots(ArrayRef<ptx::Formal> formals) {
+  const ptx::Scope &signature = function->scopes.front();
+  std::vector<Slot> slots;
+  for (auto [name, size] : formals) {
+    auto variable = signature.variables.find(name);
+    if (variable != signature.variables.end())
+      slots.push_back(
+          {getAddress(variable->second, 0).reg, size, /*isInMemory=*/true});
+    else
+      slots.push_back({getRegister(signature.registers.at(name), 0).reg, size,
+                       /*isInMemory=*/false});
+  }
+  return slots;
+}
+
+Register SymbolTable::addPrivateRegister() {
+  Register reg = addRegister();
+  if (owner)
+    owner->registers.push_back(reg);
+  return reg;
 }
 
 Register SymbolTable::getConstant(uint64_t value) {
@@ -29,17 +76,22 @@ Register SymbolTable::getConstant(uint64_t value) {
   return found->second;
 }
 
-uint64_t SymbolTable::place(const ptx::Variable &variable) {
+uint64_t SymbolTable::place(const ptx::Variable &variable, Space space) {
   auto append = [&](uint64_t &size, uint64_t base) {
     uint64_t address = alignTo(base + size, variable.alignment);
     size = address + variable.size - base;
     return address;
   };
-  if (variable.space == Space::Shared)
+  if (space == Space::Shared)
     return append(kernel.staticSharedBytes, firstSharedAddress);
-  if (variable.space == Space::Local)
+  if (space == Space::Local && owner) {
+    owner->frame.alignment =
+        std::max(owner->frame.alignment, variable.alignment);
+    return append(owner->frame.size, 0);
+  }
+  if (space == Space::Local)
     return append(kernel.localBytes, 0);
-  assert(variable.space == Space::Param && "globals are placed beforehand");
+  assert(space == Space::Param && "globals are placed beforehand");
   return append(kernel.parameterBytes, 0);
 }
 
@@ -52,12 +104,26 @@ SymbolTable::Value SymbolTable::getAddress(const ptx::Variable &variable,
       found->second = addRegister();
     return {.reg = found->second, .type = Type::U64, .space = Space::Shared};
   }
+  // The parameters of a call are the thread's own.
+  bool isOfCall =
+      variable.space == Space::Param && !kernelParameters.contains(&variable);
+  Space space = isOfCall ? Space::Local : variable.space;
   auto [found, isNew] = addresses.try_emplace(&variable);
   if (isNew)
-    found->second = place(variable);
-  return {.reg = getConstant(found->second + offset),
+    found->second = place(variable, space);
+  uint64_t address = found->second + offset;
+  return {.reg = space == Space::Local && owner ? getFrameAddress(address)
+                                                : getConstant(address),
           .type = Type::U64,
-          .space = variable.space};
+          .space = space,
+          .size = variable.size};
+}
+
+Register SymbolTable::getFrameAddress(uint64_t offset) {
+  auto [found, isNew] = owner->frame.addresses.try_emplace(offset);
+  if (isNew)
+    found->second = addPrivateRegister();
+  return found->second;
 }
 
 void SymbolTable::finish() {
@@ -68,16 +134,19 @@ void SymbolTable::finish() {
     kernel.constants.emplace_back(reg, base + offset);
 }
 
+SymbolTable::Value
+SymbolTable::getRegister(const ptx::RegisterDeclaration &declaration,
+                         uint64_t index) {
+  auto [found, isNew] = registers.try_emplace({&declaration, index});
+  if (isNew)
+    found->second = addPrivateRegister();
+  return {found->second, declaration.type, /*isWritable=*/true};
+}
+
 std::optional<SymbolTable::Value>
 SymbolTable::lookUpRegister(StringRef name, const ptx::Scope &scope) {
-  auto get = [&](const ptx::RegisterDeclaration &declaration, uint64_t index) {
-    auto [found, isNew] = registers.try_emplace({&declaration, index});
-    if (isNew)
-      found->second = addRegister();
-    return Value{found->second, declaration.type, /*isWritable=*/true};
-  };
   if (auto single = scope.registers.find(name); single != scope.registers.end())
-    return get(single->second, 0);
+    return getRegister(single->second, 0);
   StringRef stem = name.rtrim("0123456789");
   auto range = scope.registerRanges.find(stem);
   uint64_t index = 0;
@@ -85,7 +154,7 @@ SymbolTable::lookUpRegister(StringRef name, const ptx::Scope &scope) {
       name.drop_front(stem.size()).getAsInteger(10, index) ||
       index >= range->second.count)
     return std::nullopt;
-  return get(range->second, index);
+  return getRegister(range->second, index);
 }
 
 using SpecialReader = decltype(SpecialRegister::read);
@@ -166,8 +235,8 @@ std::optional<SymbolTable::Value>
 SymbolTable::lookUpValue(const ptx::Operand &name, unsigned scope) {
   if (!name.component.empty())
     return lookUpSpecialRegister(name);
-  for (std::optional at = scope; at; at = entry.scopes[*at].parent) {
-    const ptx::Scope &names = entry.scopes[*at];
+  for (std::optional at = scope; at; at = function->scopes[*at].parent) {
+    const ptx::Scope &names = function->scopes[*at];
     if (std::optional<Value> reg = lookUpRegister(name.name, names))
       return reg;
     if (auto found = names.variables.find(name.name);
@@ -183,8 +252,8 @@ SymbolTable::lookUpValue(const ptx::Operand &name, unsigned scope) {
 template <typename T>
 const T *SymbolTable::lookUp(StringMap<T> ptx::Scope::*names, StringRef name,
                              unsigned scope) const {
-  for (std::optional at = scope; at; at = entry.scopes[*at].parent) {
-    const StringMap<T> &declared = entry.scopes[*at].*names;
+  for (std::optional at = scope; at; at = function->scopes[*at].parent) {
+    const StringMap<T> &declared = function->scopes[*at].*names;
     if (auto found = declared.find(name); found != declared.end())
       return &found->second;
   }
@@ -194,7 +263,9 @@ const T *SymbolTable::lookUp(StringMap<T> ptx::Scope::*names, StringRef name,
 std::optional<unsigned> SymbolTable::lookUpLabel(StringRef name,
                                                  unsigned scope) const {
   const unsigned *target = lookUp(&ptx::Scope::labels, name, scope);
-  return target ? std::optional(*target) : std::nullopt;
+  if (!target)
+    return std::nullopt;
+  return *target + (owner ? owner->firstInstruction : 0);
 }
 
 ArrayRef<StringRef> SymbolTable::lookUpBranchTargets(StringRef name,

@@ -18,6 +18,8 @@
 #include "llvm/Support/Error.h"
 
 #include <array>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -105,6 +107,7 @@ struct Instruction {
   /// Of the lanes that have diverged, those at the lowest rank run first.
   unsigned rank = 0;
   unsigned line = 0;
+  ptx::Origin origin;
   std::string opcode;
 };
 
@@ -131,15 +134,46 @@ struct Parameter {
   uint64_t size;
 };
 
+/// Where one side of a call has an argument or a result.
+struct Slot {
+  /// Holds the value, or its address in local memory.
+  Register reg;
+  uint64_t size;
+  bool isInMemory;
+};
+
+/// The `.local` and `.param` variables of one call.
+struct FrameLayout {
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  /// Registers that hold the address of an offset into the frame.
+  std::map<uint64_t, Register> addresses;
+};
+
+struct DeviceFunction {
+  unsigned firstInstruction = 0;
+  std::vector<Slot> parameters;
+  std::vector<Slot> results;
+  /// Those that each call has to itself.
+  std::vector<Register> registers;
+  FrameLayout frame;
+};
+
 /// As on a GPU, the system owns the shared addresses below this one.
 constexpr uint64_t firstSharedAddress = 1024;
+
+/// Of one thread, with the frames of its calls.
+constexpr uint64_t maxLocalBytes = 512 << 10;
 
 struct Kernel {
   std::string name;
   ptx::LaunchBounds bounds;
   std::vector<Parameter> parameters;
-  /// Ends with an `exit`.
+  /// Those of the entry and then of each function. Each part ends with a `ret`.
   std::vector<Instruction> instructions;
+  /// Those that the kernel can reach. Instructions point to them.
+  std::vector<std::unique_ptr<DeviceFunction>> functions;
+  ptx::FileNames files;
   unsigned numRegisters = 0;
   std::vector<std::pair<Register, uint64_t>> constants;
   std::vector<SpecialRegister> specialRegisters;

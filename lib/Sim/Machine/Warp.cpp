@@ -21,12 +21,13 @@ Warp::Warp(Block &block, unsigned index)
     : block(block), kernel(block.getLaunch().kernel), index(index),
       liveLanes(maskTrailingOnes<LaneMask>(std::min(
           warpSize, block.getLaunch().getNumThreads() - (index * warpSize)))),
-      registers(kernel.numRegisters, makeRow(poison)),
-      localMemory(makePoisonedBytes(kernel.localBytes * warpSize)),
-      ready({{0, liveLanes}}), wgmmaQueue(registers) {
+      registers(kernel.numRegisters, makeRow(poison)), ready({{0, liveLanes}}),
+      wgmmaQueue(registers) {
   for (auto [reg, value] : kernel.constants)
     registers[reg].fill(value);
+  callStacks.reserve(warpSize);
   for (unsigned lane : eachLane(liveLanes)) {
+    callStacks.emplace_back(registers, lane, kernel.localBytes);
     ThreadPosition position = getPosition(lane);
     for (const SpecialRegister &special : kernel.specialRegisters)
       registers[special.reg][lane] = special.read(position, special.axis);
@@ -48,11 +49,40 @@ ThreadPosition Warp::getPosition(unsigned lane) const {
           .dynamicSharedBytes = launch.dynamicSharedBytes};
 }
 
+static std::optional<std::string> describe(const ptx::SourcePosition &position,
+                                           const ptx::FileNames &files) {
+  auto file = files.find(position.file);
+  if (position.line == 0 || file == files.end())
+    return std::nullopt;
+  return formatv("{0}:{1}:{2}", file->second, position.line, position.column);
+}
+
+/// Returns text such as "PTX line 17 (gemm.mlir:4:9)".
+static std::string describePlace(const Kernel &kernel, unsigned index) {
+  const Instruction &instruction = kernel.instructions[index];
+  std::string text = formatv("PTX line {0}", instruction.line);
+  auto position = describe(instruction.origin.position, kernel.files);
+  if (!position)
+    return text;
+  text += " (" + *position;
+  if (auto caller = describe(instruction.origin.inlinedAt, kernel.files))
+    text += ", inlined at " + *caller;
+  return text + ")";
+}
+
 Error Warp::makeFault(unsigned lane, CUresult result, StringRef cause) const {
-  const Instruction &instruction = kernel.instructions[current.next];
-  return makeError(result, "PTX line {0}: {1}\n  in '{2}', {3}, thread {4}",
-                   instruction.line, cause, instruction.opcode,
-                   block.describe(), formatDim3(getPosition(lane).thread));
+  constexpr size_t maxCallsShown = 8;
+  std::string report =
+      formatv("{0}: {1}\n  in '{2}', {3}, thread {4}",
+              describePlace(kernel, current.next), cause,
+              kernel.instructions[current.next].opcode, block.describe(),
+              formatDim3(getPosition(lane).thread));
+  const CallStack &stack = callStacks[lane];
+  for (size_t level = 0; level < std::min(stack.getDepth(), maxCallsShown);
+       ++level)
+    report += "\n  called from " +
+              describePlace(kernel, stack.getCall(level).instruction);
+  return make_error<DriverError>(result, std::move(report));
 }
 
 //===----------------------------------------------------------------------===//
@@ -95,15 +125,13 @@ MutableArrayRef<uint8_t> Warp::getBytesFrom(Location location, unsigned lane) {
   case Space::Param:
     return drop(block.getLaunch().parameters, location.address);
   case Space::Local:
-    return drop(MutableArrayRef(localMemory)
-                    .slice(lane * kernel.localBytes, kernel.localBytes),
-                location.address);
+    return drop(callStacks[lane].getMemory(), location.address);
   default:
     return block.getLaunch().memory.getBytesFrom(location.address);
   }
 }
 
-std::string Warp::describeBounds(Location location) const {
+std::string Warp::describeBounds(Location location, unsigned lane) const {
   switch (location.space) {
   case Space::Shared:
     return formatv("the block has {0} bytes from address {1:x}",
@@ -111,7 +139,8 @@ std::string Warp::describeBounds(Location location) const {
   case Space::Param:
     return formatv("the parameters have {0} bytes", kernel.parameterBytes);
   case Space::Local:
-    return formatv("the thread has {0} bytes", kernel.localBytes);
+    return formatv("the thread has {0} bytes",
+                   callStacks[lane].getMemoryBytes());
   default:
     return block.getLaunch().memory.describe(location.address);
   }
@@ -128,7 +157,7 @@ Expected<uint8_t *> Warp::access(unsigned lane, Location location,
   MutableArrayRef<uint8_t> bytes = getBytesFrom(location, lane);
   if (bytes.size() < size)
     return fault(lane, CUDA_ERROR_ILLEGAL_ADDRESS, "out-of-bounds {0}: {1}",
-                 describeAccess(), describeBounds(location));
+                 describeAccess(), describeBounds(location, lane));
   if (!isAligned(Align(alignment), location.address))
     return fault(lane, CUDA_ERROR_MISALIGNED_ADDRESS,
                  "misaligned {0}: the address must be a multiple of {1}",
@@ -328,8 +357,8 @@ SmallVector<std::string> Warp::describeWaits() const {
     std::string who = path.lanes == allLanes
                           ? ""
                           : formatv("lanes {0:x8} ", path.lanes).str();
-    lines.push_back(formatv("{0}at PTX line {1}, for {2}", who,
-                            kernel.instructions[path.next].line, what));
+    lines.push_back(formatv("{0}at {1}, for {2}", who,
+                            describePlace(kernel, path.next), what));
   };
   for (const Suspension &suspension : suspended)
     add(suspension.path, suspension.wait->describe());

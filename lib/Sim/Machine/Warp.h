@@ -11,6 +11,7 @@
 
 #include "DriverError.h"
 #include "Machine/AsyncCopy.h"
+#include "Machine/CallStack.h"
 #include "Machine/Kernel.h"
 #include "Machine/Memory.h"
 #include "Machine/WgmmaQueue.h"
@@ -94,6 +95,8 @@ public:
     return makeFault(lane, result, llvm::formatv(format, args...).str());
   }
 
+  unsigned getCurrentInstruction() const { return current.next; }
+  CallStack &getCallStack(unsigned lane) { return callStacks[lane]; }
   CopyQueue &getCopyQueue(CopyKind kind, unsigned lane) {
     return copyQueues[{kind, lane}];
   }
@@ -141,7 +144,7 @@ private:
   llvm::Error makeFault(unsigned lane, CUresult result,
                         llvm::StringRef cause) const;
   llvm::MutableArrayRef<uint8_t> getBytesFrom(Location location, unsigned lane);
-  std::string describeBounds(Location location) const;
+  std::string describeBounds(Location location, unsigned lane) const;
 
   void makeReady(Path path);
   void resumeIf(llvm::function_ref<bool(Wait &)> predicate);
@@ -155,7 +158,7 @@ private:
   unsigned index;
   LaneMask liveLanes;
   std::vector<Row> registers;
-  std::vector<uint8_t> localMemory;
+  std::vector<CallStack> callStacks;
 
   /// The executing instruction, and the lanes that will fall through it.
   Path current;

@@ -32,6 +32,7 @@ namespace {
 
 constexpr size_t maxSourceBytes = size_t{16} << 20;
 constexpr unsigned maxScopeDepth = 256;
+constexpr size_t maxVariableRank = 16;
 constexpr uint64_t maxVariableBytes = uint64_t{1} << 30;
 
 /// A recursive-descent parser. It keeps the first error and sees only the end
@@ -56,7 +57,10 @@ private:
   /// Consumes `closer` if it is next. Also true at the end, which is an error.
   bool acceptCloser(StringRef closer);
   void skipBraces();
-  bool skipAnnotation();
+  SourcePosition parseSourcePosition();
+  void parseOrigin();
+  void parseFileName();
+  bool acceptAnnotation();
 
   template <typename T>
   void declare(StringMap<T> &names, StringRef name, T value) {
@@ -70,24 +74,31 @@ private:
   Operand parseLiteral();
   Operand parseScalar();
   Operand parseVector();
+  Operand parseList();
   Operand parseOperand();
 
   void parseHeader();
   void parseTopLevel();
   std::optional<Space> acceptSpace();
-  void parseInitializer(Variable &variable, Type type);
+  void parseInitialAddress(Variable &variable, Relocation relocation);
+  void parseInitialValue(Variable &variable, Type type);
+  void parseInitializer(Variable &variable, Type type,
+                        ArrayRef<uint64_t> extents);
   StringRef parseVariable(Space space, StringMap<Variable> &variables);
   void parseRegisters(Scope &scope);
   void parseLaunchBounds(LaunchBounds &bounds);
+  std::vector<Formal> parseFormals(Scope &signature, bool allowsRegisters);
   void parseEntry();
-  void parseScope(Entry &entry, unsigned parent, unsigned depth);
-  void parseLabel(Entry &entry, unsigned scope, StringRef name);
-  void parseStatement(Entry &entry, unsigned scope);
+  void parseDeviceFunction();
+  void parseScope(Function &function, unsigned parent, unsigned depth);
+  void parseLabel(Function &function, unsigned scope, StringRef name);
+  void parseStatement(Function &function, unsigned scope);
 
   Lexer lexer;
   Token token;
   unsigned lastLine = 1;
   std::optional<std::string> failure;
+  Origin origin;
   Module module;
 };
 
@@ -167,12 +178,61 @@ void Parser::skipBraces() {
   }
 }
 
-/// Skips a directive that only speaks to the optimizer or to a debugger.
-bool Parser::skipAnnotation() {
-  unsigned line = token.line;
-  if (accept(".file") || accept(".loc")) {
-    while (token.kind != End && token.line == line)
-      advance();
+//===----------------------------------------------------------------------===//
+// Annotations
+//===----------------------------------------------------------------------===//
+
+SourcePosition Parser::parseSourcePosition() {
+  return {parseCount(), parseCount(), parseCount()};
+}
+
+void Parser::parseOrigin() {
+  origin = {parseSourcePosition()};
+  if (!accept(","))
+    return;
+  expect("function_name");
+  if (!accept(".debug_str"))
+    expect(Identifier, "a label");
+  if (accept("+"))
+    parseCount();
+  expect(",");
+  expect("inlined_at");
+  origin.inlinedAt = parseSourcePosition();
+}
+
+/// Undoes the escapes that compilers write: octal bytes and backslashes.
+static std::string unescape(StringRef text) {
+  std::string result;
+  while (!text.empty()) {
+    uint8_t byte = 0;
+    if (text.consume_front("\\") && text.size() >= 3 &&
+        !text.take_front(3).getAsInteger(8, byte)) {
+      result += static_cast<char>(byte);
+      text = text.drop_front(3);
+    } else {
+      result += text.take_front();
+      text = text.substr(1);
+    }
+  }
+  return result;
+}
+
+void Parser::parseFileName() {
+  uint32_t index = parseCount();
+  module.files[index] = unescape(expect(String, "a file name").trim('"'));
+  // The file's time and size.
+  while (accept(","))
+    expect(Number, "a number");
+}
+
+/// Reads a directive that only speaks to the optimizer or to a debugger.
+bool Parser::acceptAnnotation() {
+  if (accept(".loc")) {
+    parseOrigin();
+    return true;
+  }
+  if (accept(".file")) {
+    parseFileName();
     return true;
   }
   if (accept(".pragma")) {
@@ -277,7 +337,21 @@ Operand Parser::parseVector() {
   return vector;
 }
 
+Operand Parser::parseList() {
+  Operand list{.kind = Operand::Kind::List};
+  expect("(");
+  if (accept(")"))
+    return list;
+  do
+    list.elements.push_back(parseScalar());
+  while (accept(","));
+  expect(")");
+  return list;
+}
+
 Operand Parser::parseOperand() {
+  if (token.text == "(")
+    return parseList();
   if (token.text == "{")
     return parseVector();
   if (accept("[")) {
@@ -309,21 +383,66 @@ std::optional<Space> Parser::acceptSpace() {
   return std::nullopt;
 }
 
-void Parser::parseInitializer(Variable &variable, Type type) {
-  bool isList = accept("{");
+/// Reads `name+offset` or `generic(name)+offset`, which are the same address.
+void Parser::parseInitialAddress(Variable &variable, Relocation relocation) {
+  relocation.line = token.line;
+  relocation.variable = expect(Identifier, "the name of a variable");
+  if (relocation.variable == "generic" && accept("(")) {
+    relocation.variable = expect(Identifier, "the name of a variable");
+    expect(")");
+  }
+  if (accept("+") || token.text == "-")
+    relocation.addend = parseLiteral().value;
+  relocation.offset = variable.initializer.size();
+  variable.initializer.resize(relocation.offset + relocation.size);
+  variable.relocations.push_back(relocation);
+}
+
+void Parser::parseInitialValue(Variable &variable, Type type) {
+  unsigned size = getByteWidth(type);
+  if (token.kind == Identifier) {
+    if (size != 8 || isFloat(type))
+      return failAhead("an address is not of type ." + getName(type));
+    return parseInitialAddress(variable, {.size = size});
+  }
+  Operand literal = parseLiteral();
+  // A mask picks one byte of an address.
+  if (accept("(")) {
+    unsigned shift = alignDown(countr_zero(literal.value), 8) % 64;
+    if (size != 1 || literal.value != uint64_t{0xFF} << shift)
+      return fail("a mask must select one byte, for a type of 8 bits");
+    parseInitialAddress(variable, {.shift = shift, .size = size});
+    return expect(")");
+  }
+  std::optional<uint64_t> bits = literal.getBitsAs(type);
+  if (!bits)
+    return fail("the initializer is not of type ." + getName(type));
+  for (unsigned byte = 0; byte < size; ++byte)
+    variable.initializer.push_back(*bits >> (8 * byte));
+}
+
+/// An extent of 0 is that of an array without a size.
+void Parser::parseInitializer(Variable &variable, Type type,
+                              ArrayRef<uint64_t> extents) {
+  if (extents.empty())
+    return parseInitialValue(variable, type);
+  uint64_t stride =
+      product_of(extents.drop_front(), uint64_t{getByteWidth(type)});
+  uint64_t start = variable.initializer.size();
+  uint64_t count = 0;
+  expect("{");
   do {
-    std::optional<uint64_t> bits = parseLiteral().getBitsAs(type);
-    if (!bits)
-      return fail("the initializer is not of type ." + getName(type));
-    for (unsigned byte = 0; byte < getByteWidth(type); ++byte)
-      variable.initializer.push_back(*bits >> (8 * byte));
-  } while (isList && accept(","));
-  if (isList)
-    expect("}");
-  if (std::exchange(variable.isDynamic, false))
-    variable.size = variable.initializer.size();
-  if (variable.initializer.size() > variable.size)
-    fail("the initializer is longer than its variable");
+    if (extents.front() != 0 && count == extents.front())
+      return fail("the initializer is longer than its variable");
+    if (SaturatingMultiply(count + 1, stride) > maxVariableBytes)
+      return fail("the initializer is larger than the limit of 1 GiB");
+    // A short row ends with zeros.
+    variable.initializer.resize(start + (count++ * stride));
+    parseInitializer(variable, type, extents.drop_front());
+  } while (accept(","));
+  expect("}");
+  if (extents.front() == 0)
+    variable.size = count * stride;
 }
 
 StringRef Parser::parseVariable(Space space, StringMap<Variable> &variables) {
@@ -343,15 +462,25 @@ StringRef Parser::parseVariable(Space space, StringMap<Variable> &variables) {
 
   Variable variable{.space = space, .size = getByteWidth(type)};
   variable.alignment = std::max(alignment, variable.size);
+  SmallVector<uint64_t> extents;
   while (accept("[")) {
-    variable.isDynamic |= token.text == "]";
-    variable.size *= token.text == "]" ? 0 : parseCount();
+    bool isOpen = extents.empty() && token.text == "]";
+    variable.isDynamic |= isOpen;
+    extents.push_back(isOpen ? 0 : parseCount());
+    variable.size *= isOpen ? 1 : extents.back();
     if (variable.size > maxVariableBytes)
       fail("'" + name + "' is larger than the limit of 1 GiB");
+    if (extents.size() > maxVariableRank)
+      fail("'" + name + "' has more than " + Twine(maxVariableRank) +
+           " dimensions");
     expect("]");
   }
-  if ((space == Space::Global || space == Space::Const) && accept("="))
-    parseInitializer(variable, type);
+  if ((space == Space::Global || space == Space::Const) && accept("=")) {
+    if (variable.size == 0)
+      fail("the initializer is longer than its variable");
+    variable.isDynamic = false;
+    parseInitializer(variable, type, extents);
+  }
   if (variable.isDynamic && space != Space::Shared)
     fail("'" + name + "' needs a size");
   declare(variables, name, std::move(variable));
@@ -373,30 +502,30 @@ void Parser::parseRegisters(Scope &scope) {
 }
 
 //===----------------------------------------------------------------------===//
-// Kernels
+// Functions
 //===----------------------------------------------------------------------===//
 
-void Parser::parseLabel(Entry &entry, unsigned scope, StringRef name) {
+void Parser::parseLabel(Function &function, unsigned scope, StringRef name) {
+  if (accept(".callprototype") || accept(".calltargets"))
+    return fail("the simulator does not model indirect calls");
   if (!accept(".branchtargets"))
-    return declare<unsigned>(entry.scopes[scope].labels, name,
-                             entry.statements.size());
+    return declare<unsigned>(function.scopes[scope].labels, name,
+                             function.statements.size());
   SmallVector<StringRef> targets;
   do
     targets.push_back(expect(Identifier, "a label"));
   while (accept(","));
-  declare(entry.scopes[scope].branchTargets, name, std::move(targets));
+  declare(function.scopes[scope].branchTargets, name, std::move(targets));
   expect(";");
 }
 
-void Parser::parseStatement(Entry &entry, unsigned scope) {
-  Statement statement{.scope = scope, .line = token.line};
+void Parser::parseStatement(Function &function, unsigned scope) {
+  Statement statement{.scope = scope, .line = token.line, .origin = origin};
   if (accept("@"))
     statement.guard = parseScalar();
   StringRef name = expect(Identifier, "an instruction");
   if (!statement.guard && accept(":"))
-    return parseLabel(entry, scope, name);
-  if (name == "call")
-    return fail("the simulator does not model calls");
+    return parseLabel(function, scope, name);
 
   statement.opcode = name;
   while (token.kind == Dotted)
@@ -407,27 +536,25 @@ void Parser::parseStatement(Entry &entry, unsigned scope) {
     while (accept(","));
   }
   expect(";");
-  entry.statements.push_back(std::move(statement));
+  function.statements.push_back(std::move(statement));
 }
 
-void Parser::parseScope(Entry &entry, unsigned parent, unsigned depth) {
+void Parser::parseScope(Function &function, unsigned parent, unsigned depth) {
   if (depth > maxScopeDepth)
     return fail("braces nest deeper than the limit of " + Twine(maxScopeDepth));
   expect("{");
-  unsigned scope = entry.scopes.size();
-  entry.scopes.push_back({.parent = parent});
+  unsigned scope = function.scopes.size();
+  function.scopes.push_back({.parent = parent});
   while (!acceptCloser("}")) {
     if (token.text == "{") {
-      parseScope(entry, scope, depth + 1);
+      parseScope(function, scope, depth + 1);
     } else if (accept(".reg")) {
-      parseRegisters(entry.scopes[scope]);
-    } else if (accept(".param")) {
-      fail("the simulator does not model calls");
+      parseRegisters(function.scopes[scope]);
     } else if (std::optional<Space> space = acceptSpace()) {
-      parseVariable(*space, entry.scopes[scope].variables);
+      parseVariable(*space, function.scopes[scope].variables);
       expect(";");
-    } else if (!accept(";") && !skipAnnotation()) {
-      parseStatement(entry, scope);
+    } else if (!accept(";") && !acceptAnnotation()) {
+      parseStatement(function, scope);
     }
   }
 }
@@ -448,26 +575,57 @@ void Parser::parseLaunchBounds(LaunchBounds &bounds) {
       bounds.maxBlocksPerCluster = parseCount();
     else if (accept(".explicitcluster"))
       bounds.needsExplicitCluster = true;
-    else if (!skipAnnotation())
+    else if (!acceptAnnotation())
       failAhead("unknown directive '" + token.text + "'");
   }
 }
 
+std::vector<Formal> Parser::parseFormals(Scope &signature,
+                                         bool allowsRegisters) {
+  std::vector<Formal> formals;
+  if (!accept("(") || accept(")"))
+    return formals;
+  do {
+    if (allowsRegisters && accept(".reg")) {
+      Type type = parseTypeName();
+      StringRef name = expect(Identifier, "a register name");
+      declare(signature.registers, name, {type});
+      formals.push_back({name, divideCeil(getBitWidth(type), 8)});
+    } else {
+      expect(".param");
+      StringRef name = parseVariable(Space::Param, signature.variables);
+      formals.push_back({name, signature.variables.at(name).size});
+    }
+  } while (accept(","));
+  expect(")");
+  return formals;
+}
+
 void Parser::parseEntry() {
-  Entry &entry = module.entries.emplace_back();
+  Function &entry = module.entries.emplace_back();
   entry.line = token.line;
   entry.name = expect(Identifier, "a kernel name");
-  Scope &signature = entry.scopes.emplace_back();
-  if (accept("(") && !accept(")")) {
-    do {
-      expect(".param");
-      entry.parameters.push_back(
-          parseVariable(Space::Param, signature.variables));
-    } while (accept(","));
-    expect(")");
-  }
+  entry.parameters =
+      parseFormals(entry.scopes.emplace_back(), /*allowsRegisters=*/false);
   parseLaunchBounds(entry.bounds);
   parseScope(entry, /*parent=*/0, /*depth=*/1);
+}
+
+void Parser::parseDeviceFunction() {
+  Function function{.line = token.line};
+  Scope &signature = function.scopes.emplace_back();
+  function.results = parseFormals(signature, /*allowsRegisters=*/true);
+  function.name = expect(Identifier, "a function name");
+  function.parameters = parseFormals(signature, /*allowsRegisters=*/true);
+  accept(".noreturn");
+  if (!accept(";"))
+    parseScope(function, /*parent=*/0, /*depth=*/1);
+
+  Function &known = module.functions[function.name];
+  if (!known.hasBody())
+    known = std::move(function);
+  else if (function.hasBody())
+    fail("'" + function.name + "' is defined twice");
 }
 
 //===----------------------------------------------------------------------===//
@@ -500,19 +658,15 @@ void Parser::parseHeader() {
 }
 
 void Parser::parseTopLevel() {
-  if (skipAnnotation())
+  if (acceptAnnotation())
     return;
   if (is_contained({".visible", ".extern", ".weak", ".common"}, token.text))
     advance();
+  origin = {};
   if (accept(".entry"))
     return parseEntry();
-  // Calls are refused, so no function can run.
-  if (accept(".func")) {
-    while (!acceptCloser(";"))
-      if (advance() == "{")
-        return skipBraces();
-    return;
-  }
+  if (accept(".func"))
+    return parseDeviceFunction();
   std::optional<Space> space = acceptSpace();
   if (!space || space == Space::Param || space == Space::Local)
     return failExpecting("a kernel or a variable");

@@ -14,6 +14,7 @@
 #include "llvm/ADT/StringMap.h"
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ struct Operand {
     Double,
     /// `{elements...}`
     Vector,
+    /// `(elements...)`
+    List,
     /// `element|element`
     Pair,
     /// `[element]`, or `[element, vector]` for a place in a tensor.
@@ -57,12 +60,38 @@ struct Operand {
   std::optional<uint64_t> getBitsAs(Type type) const;
 };
 
+/// A place in the program that the PTX was compiled from.
+struct SourcePosition {
+  uint32_t file = 0;
+  /// 0 if the place is not known.
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+/// What a `.loc` says.
+struct Origin {
+  SourcePosition position;
+  SourcePosition inlinedAt;
+};
+
 struct Statement {
   /// The whole dotted name, such as `ld.global.b32`.
   std::string opcode;
   std::optional<Operand> guard;
   std::vector<Operand> operands;
   unsigned scope = 0;
+  unsigned line = 0;
+  Origin origin;
+};
+
+/// Bytes of an initializer that hold the address of a variable, or part of it.
+struct Relocation {
+  llvm::StringRef variable;
+  uint64_t addend = 0;
+  /// The bits to drop from the low end of the address.
+  unsigned shift = 0;
+  uint64_t offset = 0;
+  unsigned size = 0;
   unsigned line = 0;
 };
 
@@ -73,6 +102,7 @@ struct Variable {
   /// An array without a size, which the launch gives.
   bool isDynamic = false;
   std::vector<uint8_t> initializer;
+  std::vector<Relocation> relocations;
 };
 
 /// Declares `name`, or `name0` to `name<count - 1>` if it has a count.
@@ -103,11 +133,20 @@ struct LaunchBounds {
   uint32_t minBlocksPerSM = 1;
 };
 
-struct Entry {
+/// A variable or a register of a function's first scope.
+struct Formal {
+  llvm::StringRef name;
+  uint64_t size = 0;
+};
+
+/// A kernel or a device function.
+struct Function {
+  bool hasBody() const { return scopes.size() > 1; }
+
   llvm::StringRef name;
   unsigned line = 0;
-  /// Variables of the first scope.
-  std::vector<llvm::StringRef> parameters;
+  std::vector<Formal> parameters;
+  std::vector<Formal> results;
   LaunchBounds bounds;
   std::vector<Scope> scopes;
   std::vector<Statement> statements;
@@ -119,12 +158,16 @@ struct Target {
   llvm::StringRef suffix;
 };
 
+using FileNames = std::map<uint32_t, std::string>;
+
 struct Module {
   /// 10 * major + minor.
   unsigned version = 0;
   Target target;
   llvm::StringMap<Variable> variables;
-  std::vector<Entry> entries;
+  std::vector<Function> entries;
+  llvm::StringMap<Function> functions;
+  FileNames files;
 };
 
 } // namespace ptx
