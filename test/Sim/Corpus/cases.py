@@ -17,6 +17,7 @@ class Buffer:
     shape: list
     role: str
     uniform: tuple = (-1, 1)
+    whole: bool = False  # only integers, whatever the type
 
 
 @dataclasses.dataclass
@@ -137,12 +138,13 @@ def gemm_case(
     store="tma",
 ):
     (m, n, k), (bm, bn, bk) = mnk, tile
-    values = (-128, 128) if dtype == "i8" else (-1, 1)
+    values = {"i8": (-128, 128), "e5m2": (-7, 8)}.get(dtype, (-1, 1))
 
     def operand(name, shape, block, flip):
         step = -1 if flip else 1
         return Descriptor(
-            Buffer(name, dtype, shape[::step], "in", values), block[::step]
+            Buffer(name, dtype, shape[::step], "in", values, dtype == "e5m2"),
+            block[::step],
         )
 
     split = 2 if store == "reduce" else 1
@@ -171,6 +173,7 @@ def gemm_case(
     # tf32 drops 13 bits of each input; Hopper accumulates fp8 products in fewer bits than f32.
     rtol, atol = {
         "i8": (0, 0),
+        "e5m2": (0, 0),
         "f32": (2e-3, 2e-2),
         "e4m3": (4e-3 if out == "bf16" else 2e-3, 5e-2),
     }.get(dtype, ({"f16": 1e-3, "bf16": 8e-3}.get(out, 1e-5), 1e-3))
@@ -377,6 +380,169 @@ def statistics_case(dtype, rows, cols):
     )
 
 
+def chained_case(lhs, rhs, sm):
+    out, acc = ("i32", tl.int32) if lhs == "i8" else ("f32", tl.float32)
+    args = [
+        Buffer("a", lhs, [64, 64], "in", (-1, 2), whole=True),
+        Buffer("b", rhs, [64, 64], "in", (-1, 2), whole=True),
+        Buffer("c", rhs, [64, 64], "in", (-4, 5), whole=True),
+        Buffer("d", out, [64, 64], "out"),
+    ]
+    # Rounds to the significant bits of fp8. The other types hold the sums.
+    digits = {"e4m3": 4, "e5m2": 3}.get(lhs, 8)
+    narrow = f"(lambda m, e: np.ldexp(np.rint(m * {2**digits}), e - {digits}))(*np.frexp(a @ b.T))"
+    types = r"\.".join({"f32": "tf32", "i8": "s8"}.get(t, t) for t in (lhs, rhs))
+    expect = (
+        rf"wgmma\S*{types}\S* \{{[^}}]*\}}, \{{"
+        if sm == 90
+        else rf"mma\.sync\S*{types}"
+    )
+    return Case(
+        "a product whose result is the A of another, in registers",
+        kernels.chained_product,
+        args,
+        {"ACC": acc},
+        [1],
+        {"d": f"{narrow} @ c.T"},
+        0,
+        0,
+        sm,
+        expect=(expect,),
+    )
+
+
+def precise_math_case(dtype, rtol, expect):
+    args = [
+        Buffer("x", dtype, [2, 128], "in", (-(2**32), 2**32)),
+        Buffer("y", dtype, [2, 128], "in", (-3, 3)),
+        Buffer("power", dtype, [2, 128], "out"),
+        Buffer("sine", dtype, [2, 128], "out"),
+        Buffer("steps", "i32", [2], "out"),
+    ]
+    reference = {
+        "power": "np.abs(x) ** y",
+        "sine": "np.sin(x)",
+        "steps": "np.array([8, 16])",
+    }
+    return Case(
+        "libdevice's slow paths, and a function that is not inlined",
+        kernels.precise_math,
+        args,
+        {"TILE": 128},
+        [2],
+        reference,
+        rtol,
+        0,
+        expect=(r"call.*collatz", *expect),
+    )
+
+
+def fast_math_case():
+    args = [
+        Buffer("x", "f32", [128], "in", (0.1, 3)),
+        Buffer("y", "f32", [4, 128], "out"),
+    ]
+    rows = "np.exp2(x), np.log2(x), np.sin(2 * x) / 2, np.sqrt(x * (x + 1))"
+    names = "ex2", "lg2", "sin", "cos", "div", "sqrt", "rsqrt"
+    return Case(
+        "approximate instructions",
+        kernels.fast_math,
+        args,
+        {"TILE": 128},
+        [1],
+        {"y": f"np.stack([{rows}])"},
+        1e-6,
+        0,
+        expect=tuple(rf"\b{name}\.approx" for name in names),
+    )
+
+
+def narrowing_case():
+    def narrow(digits, rounding="rint"):
+        return f"(lambda m, e: np.ldexp(np.{rounding}(m * {2**digits}), e - {digits}))(*np.frexp(x))"
+
+    args = [
+        Buffer("x", "f32", [1024], "in", (-600, 600), whole=True),
+        Buffer("e4m3", "e4m3", [1024], "out"),
+        Buffer("e5m2", "e5m2", [1024], "out"),
+        Buffer("toward_zero", "bf16", [1024], "out"),
+    ]
+    reference = {
+        "e4m3": f"{narrow(4)}.clip(-448, 448)",
+        "e5m2": narrow(3),
+        "toward_zero": narrow(8, "trunc"),
+    }
+    return Case(
+        "ties, saturation and rounding toward zero",
+        kernels.narrowing,
+        args,
+        {"TILE": 1024},
+        [1],
+        reference,
+        0,
+        0,
+        expect=(r"satfinite\.e4m3x2", r"satfinite\.e5m2x2", r"cvt\.rz\.bf16"),
+    )
+
+
+def atomic_sums_case(dtype):
+    args = [
+        Buffer("x", dtype, [4, 128], "in", (-9, 9), whole=True),
+        Buffer("total", dtype, [128], "inout", (-9, 9), whole=True),
+    ]
+    return Case(
+        "masked atomic sums",
+        kernels.atomic_sums,
+        args,
+        {"TILE": 128},
+        [4],
+        {"total": "total + x.sum(0) * (np.arange(128) < 125)"},
+        0,
+        0,
+        expect=(r"(atom|red)\.\S*add",),
+    )
+
+
+def atomic_integers_case(dtype):
+    args = [
+        Buffer(name, dtype, [128], "inout", (-3, 3))
+        for name in ("x", "low", "high", "bits", "swapped")
+    ]
+    reference = {
+        "x": "swapped",
+        "low": "np.minimum(low, x)",
+        "high": "np.maximum(high, x)",
+        "bits": "(lambda b, v: ((b | v) ^ (v + 1)) & (v + 2))(np.int64(bits), np.int64(x))",
+        "swapped": "np.where(swapped == x, x + 9, swapped)",
+    }
+    return Case(
+        "every other atomic operation, in every order",
+        kernels.atomic_integers,
+        args,
+        {"TILE": 128},
+        [1],
+        reference,
+        0,
+        0,
+        expect=("relaxed", "release", "acquire", "acq_rel", r"\.cas", r"\.exch"),
+    )
+
+
+def print_case(limit):
+    return Case(
+        "a print and an assertion",
+        kernels.checked_print,
+        [Buffer("x", "i32", [32], "out"), limit],
+        {"TILE": 32},
+        [2],
+        {"x": "np.arange(32)"},
+        0,
+        0,
+        options={"num_warps": 1, "debug": True},
+        expect=("vprintf", "__assertfail"),
+    )
+
+
 CASES = {
     "sm90_vector_add": add_case(1000),
     "sm90_softmax": softmax_case(12, 250),
@@ -457,4 +623,24 @@ CASES = {
     "sm120_gemm_cp_async": pointer_gemm_case((100, 80, 176), (32, 64, 32), 120),
     "sm90_gemm_persistent": persistent_case((192, 136, 160), (64, 64, 32), 90),
     "sm90_statistics": statistics_case("bf16", 5, 256),
+    **{
+        f"sm90_chained_{t}": chained_case(t, t, 90)
+        for t in ("f32", "e4m3", "e5m2", "i8")
+    },
+    "sm120_chained_e4m3_e5m2": chained_case("e4m3", "e5m2", 120),
+    "sm120_chained_e5m2_e4m3": chained_case("e5m2", "e4m3", 120),
+    "sm120_chained_e5m2": chained_case("e5m2", "e5m2", 120),
+    "sm90_precise_math_f32": precise_math_case("f32", 5e-7, ()),
+    "sm90_precise_math_f64": precise_math_case(
+        "f64", 1e-15, ("call.*accurate_pow", "call.*trig_reduction")
+    ),
+    "sm90_fast_math": fast_math_case(),
+    "sm90_narrowing": narrowing_case(),
+    **{
+        f"sm90_atomic_sums_{t}": atomic_sums_case(t)
+        for t in ("i32", "i64", "f16", "bf16", "f64")
+    },
+    **{f"sm90_atomic_{t}": atomic_integers_case(t) for t in ("i32", "i64")},
+    "debug_print": print_case(33),
+    "debug_assert": print_case(32),
 }

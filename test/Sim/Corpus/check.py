@@ -20,12 +20,14 @@ DTYPES: dict[str, Any] = {
     "f16": np.float16,
     "bf16": ml_dtypes.bfloat16,
     "f32": np.float32,
+    "f64": np.float64,
 }
 DTYPES |= {
     "e4m3": ml_dtypes.float8_e4m3fn,
     "e5m2": ml_dtypes.float8_e5m2,
     "i8": np.int8,
     "i32": np.int32,
+    "i64": np.int64,
 }
 POISON = (
     0x7B  # Large and finite in every type: a NaN would pass wherever NaN is expected.
@@ -41,7 +43,7 @@ def initial_value(buffer: dict[str, Any], rng: np.random.Generator) -> NDArray[A
     low, high = buffer["uniform"]
     values = (
         rng.integers(low, high, shape)
-        if dtype.kind == "i"
+        if dtype.kind == "i" or buffer.get("whole")
         else rng.uniform(low, high, shape)
     )
     return np.asarray(values).astype(dtype)

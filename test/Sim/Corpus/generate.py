@@ -21,10 +21,12 @@ TRITON_TYPES = {
     "f16": "fp16",
     "bf16": "bf16",
     "f32": "fp32",
+    "f64": "fp64",
     "e4m3": "fp8e4nv",
     "e5m2": "fp8e5",
     "i8": "i8",
     "i32": "i32",
+    "i64": "i64",
 }
 
 
@@ -136,7 +138,7 @@ def launch_record(case, meta):
             dtype=b.dtype,
             shape=b.shape,
             role=b.role,
-            **({} if b.role == "out" else {"uniform": b.uniform}),
+            **({} if b.role == "out" else {"uniform": b.uniform, "whole": b.whole}),
         )
         for b in case.buffers
     ]

@@ -6,6 +6,7 @@ from triton.experimental import gluon
 from triton.experimental.gluon import language as gl
 from triton.experimental.gluon.language.nvidia import hopper
 from triton.experimental.gluon.language.nvidia.hopper import mbarrier, tma
+from triton.language.extra import libdevice
 
 
 @triton.jit
@@ -175,6 +176,77 @@ def row_statistics(x, smooth, scan, best, sums, TILE: tl.constexpr):
     tl.store(scan + at, tl.cumsum(row))
     tl.store(best + tl.program_id(0), tl.argmax(row, 0))
     tl.atomic_add(sums + j, row)
+
+
+@triton.jit
+def chained_product(a, b, c, d, ACC: tl.constexpr):
+    i = tl.arange(0, 64)
+    at = i[:, None] * 64 + i[None, :]
+    first = tl.dot(tl.load(a + at), tl.load(b + at).T, out_dtype=ACC)
+    narrow = first.to(a.dtype.element_ty)
+    tl.store(d + at, tl.dot(narrow, tl.load(c + at).T, out_dtype=ACC))
+
+
+@triton.jit(noinline=True)
+def collatz_steps(n):
+    steps = 0
+    while n > 1:
+        n = tl.where(n % 2 == 0, n // 2, 3 * n + 1)
+        steps += 1
+    return steps
+
+
+@triton.jit
+def precise_math(x, y, power, sine, steps, TILE: tl.constexpr):
+    i = tl.program_id(0) * TILE + tl.arange(0, TILE)
+    tl.store(power + i, libdevice.pow(tl.abs(tl.load(x + i)), tl.load(y + i)))
+    tl.store(sine + i, libdevice.sin(tl.load(x + i)))
+    tl.store(steps + tl.program_id(0), collatz_steps(tl.program_id(0) + 6))
+
+
+@triton.jit
+def fast_math(x, y, TILE: tl.constexpr):
+    i = tl.arange(0, TILE)
+    v = tl.load(x + i)
+    tl.store(y + i, tl.exp2(v))
+    tl.store(y + TILE + i, libdevice.fast_log2f(v))
+    tl.store(y + 2 * TILE + i, libdevice.fast_sinf(v) * libdevice.fast_cosf(v))
+    tl.store(y + 3 * TILE + i, libdevice.fast_dividef(tl.sqrt(v), tl.rsqrt(v + 1)))
+
+
+@triton.jit
+def narrowing(x, e4m3, e5m2, toward_zero, TILE: tl.constexpr):
+    i = tl.arange(0, TILE)
+    v = tl.load(x + i)
+    tl.store(e4m3 + i, v.to(tl.float8e4nv))
+    tl.store(e5m2 + i, v.to(tl.float8e5))
+    tl.store(toward_zero + i, v.to(tl.bfloat16, fp_downcast_rounding="rtz"))
+
+
+@triton.jit
+def atomic_sums(x, total, TILE: tl.constexpr):
+    i = tl.arange(0, TILE)
+    tl.atomic_add(total + i, tl.load(x + tl.program_id(0) * TILE + i), i < TILE - 3)
+
+
+@triton.jit
+def atomic_integers(x, low, high, bits, swapped, TILE: tl.constexpr):
+    i = tl.arange(0, TILE)
+    v = tl.load(x + i)
+    tl.atomic_min(low + i, v, sem="relaxed")
+    tl.atomic_max(high + i, v, sem="release")
+    tl.atomic_or(bits + i, v, sem="acquire")
+    tl.atomic_xor(bits + i, v + 1)
+    tl.atomic_and(bits + i, v + 2)
+    tl.atomic_xchg(x + i, tl.atomic_cas(swapped + i, v, v + 9))
+
+
+@triton.jit
+def checked_print(x, limit, TILE: tl.constexpr):
+    i = tl.arange(0, TILE)
+    tl.device_print("half", (i + tl.program_id(0)) * 0.5)
+    tl.device_assert(i + tl.program_id(0) < limit, "past the limit")
+    tl.store(x + i, i)
 
 
 @gluon.jit
