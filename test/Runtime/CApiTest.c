@@ -106,7 +106,7 @@ static void launch(const TileRingKernel *kernel) {
 
   const int64_t wide = 0;
   arguments[0].data = &wide;
-  for (int32_t type = TileRingTypeI8; type <= TileRingTypeF64; ++type) {
+  for (int32_t type = TileRingTypeI8; type <= TileRingTypeF8E5M2; ++type) {
     arguments[0].type = type;
     report("type",
            tileRingKernelGetWorkspaceBytes(kernel, arguments, 3, &bytes));

@@ -239,6 +239,34 @@ TEST_F(DriverTest, ChecksTheShapeOfALaunch) {
       HasSubstr("argument 0 is missing"));
 }
 
+TEST_F(DriverTest, RefusesBadCallsAndInitializers) {
+  std::string function = ".func f(.param .b32 x) { ret; }";
+  for (auto [declarations, body, report] :
+       std::vector<std::array<std::string, 3>>{
+           {function, "call f;", "arguments of [4] bytes, but found []"},
+           {function, "call f, (%d0);", "of [4] bytes, but found [8]"},
+           {function, "call (%r0), f, (1);", "results of [] bytes"},
+           {function, "call f, (p);", "or the parameter of a call"},
+           {function + function, "", "'f' is defined twice"},
+           {".func g() { frob; }", "call g;", "unknown instruction 'frob'"},
+           {".extern .func free(.param .b64 x);", "call free, (%d0);",
+            "'free' has no body"},
+           {".extern .func vprintf();", "call vprintf;",
+            "results of [4] bytes"},
+           {".global .u64 x = y;", "", "'y' is not a .global or .const"},
+           {".global .u32 x = x;", "", "an address is not of type .u32"},
+           {".global .u8 x = 0xF0(x);", "", "a mask must select one byte"},
+           {".global .u8 x[1][1] = {{1, 2}};", "", "longer than its variable"},
+           {".global .u8 x[][0] = {{1}};", "", "longer than its variable"},
+           {".global .u8 x[][999999999] = {{1}, {1}};", "", "limit of 1 GiB"},
+           {"", ".loc 1 2;", "expected an integer"},
+       }) {
+    std::string ptx = makePTX(body);
+    ptx.insert(ptx.find(".visible"), declarations);
+    EXPECT_THAT(describe(load(ptx)), HasSubstr(report));
+  }
+}
+
 TEST_F(DriverTest, ChecksClusters) {
   CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
   auto launchWith = [&](const std::string &bounds, std::optional<unsigned> x) {

@@ -99,6 +99,7 @@ private:
   unsigned lastLine = 1;
   std::optional<std::string> failure;
   Origin origin;
+  uint64_t initializedBytes = 0;
   Module module;
 };
 
@@ -434,8 +435,8 @@ void Parser::parseInitializer(Variable &variable, Type type,
   do {
     if (extents.front() != 0 && count == extents.front())
       return fail("the initializer is longer than its variable");
-    if (SaturatingMultiply(count + 1, stride) > maxVariableBytes)
-      return fail("the initializer is larger than the limit of 1 GiB");
+    if (initializedBytes + start + ((count + 1) * stride) > maxVariableBytes)
+      return fail("the initializers are larger than the limit of 1 GiB");
     // A short row ends with zeros.
     variable.initializer.resize(start + (count++ * stride));
     parseInitializer(variable, type, extents.drop_front());
@@ -480,6 +481,7 @@ StringRef Parser::parseVariable(Space space, StringMap<Variable> &variables) {
       fail("the initializer is longer than its variable");
     variable.isDynamic = false;
     parseInitializer(variable, type, extents);
+    initializedBytes += variable.initializer.size();
   }
   if (variable.isDynamic && space != Space::Shared)
     fail("'" + name + "' needs a size");
