@@ -83,25 +83,6 @@ struct LowerReturn : ConvertOpToLLVMPattern<tile::ReturnOp> {
     return success();
   }
 };
-
-/// Upstream's patterns for these ops extend the sign.
-template <typename GpuOp, typename XOp, typename YOp, typename ZOp>
-struct LowerGridIndex : ConvertOpToLLVMPattern<GpuOp> {
-  using ConvertOpToLLVMPattern<GpuOp>::ConvertOpToLLVMPattern;
-
-  LogicalResult
-  matchAndRewrite(GpuOp op, typename GpuOp::Adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-    gpu::Dimension dim = op.getDimension();
-    Value value =
-        dim == gpu::Dimension::x   ? Value(XOp::create(b, b.getI32Type()))
-        : dim == gpu::Dimension::y ? Value(YOp::create(b, b.getI32Type()))
-                                   : Value(ZOp::create(b, b.getI32Type()));
-    rewriter.replaceOpWithNewOp<LLVM::ZExtOp>(op, this->getIndexType(), value);
-    return success();
-  }
-};
 } // namespace
 
 /// Returns `loc` in the one form from which upstream's lowering of an assertion
@@ -135,15 +116,11 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
       [&](tma::MapType) { return LLVM::LLVMPointerType::get(context); });
 
   RewritePatternSet patterns(context);
-  patterns.add<LowerKernel, LowerReturn,
-               LowerGridIndex<gpu::BlockIdOp, NVVM::BlockIdXOp,
-                              NVVM::BlockIdYOp, NVVM::BlockIdZOp>,
-               LowerGridIndex<gpu::GridDimOp, NVVM::GridDimXOp,
-                              NVVM::GridDimYOp, NVVM::GridDimZOp>>(converter);
+  patterns.add<LowerKernel, LowerReturn>(converter);
   RewritePatternSet gpuPatterns(context);
   populateGpuToNVVMConversionPatterns(converter, gpuPatterns);
-  takePatternsFor<cf::AssertOp, gpu::PrintfOp>(patterns,
-                                               std::move(gpuPatterns));
+  takePatternsFor<cf::AssertOp, gpu::BlockIdOp, gpu::GridDimOp, gpu::PrintfOp>(
+      patterns, std::move(gpuPatterns));
   populateArithToNVVMPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
@@ -164,6 +141,7 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
 
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     hoistAllocations(function);
+    // The code after an assertion may then rely on its condition.
     if (function.getSymName() == "__assertfail")
       function.setPassthroughAttr(
           Builder(context).getStrArrayAttr({"noreturn"}));
