@@ -1,6 +1,7 @@
 tilering_add_mlir_library(TileRingTarget
   Bundle.cpp
   Libdevice.cpp
+  LineTables.cpp
   Ptx.cpp
   Ptxas.cpp
 

@@ -1,6 +1,7 @@
 //===- Ptx.cpp - From NVVM to LLVM IR and PTX -----------------------------===//
 
 #include "Libdevice.h"
+#include "LineTables.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Target/LLVM/ModuleToObject.h"
 #include "mlir/Target/LLVM/NVVM/Target.h"
@@ -91,8 +92,10 @@ static FailureOr<std::string> translate(gpu::GPUModuleOp module,
   ArrayAttr targets = module.getTargetsAttr();
   if (!targets || targets.size() != 1 || !isa<NVVM::NVVMTargetAttr>(targets[0]))
     return module.emitOpError("must have one target, an #nvvm.target");
+  OwningOpRef<gpu::GPUModuleOp> copy = module.clone();
+  llvm::for_each(copy->getOps<LLVM::LLVMFuncOp>(), addLineTable);
   std::optional<SmallVector<char, 0>> text =
-      TextSerializer(module, cast<NVVM::NVVMTargetAttr>(targets[0]), language)
+      TextSerializer(*copy, cast<NVVM::NVVMTargetAttr>(targets[0]), language)
           .run();
   if (!text)
     return failure();
