@@ -241,7 +241,7 @@ TEST_F(DriverTest, ChecksTheShapeOfALaunch) {
 
 TEST_F(DriverTest, RefusesBadCallsAndInitializers) {
   std::string function = ".func f(.param .b32 x) { ret; }";
-  for (auto [declarations, body, report] :
+  for (const auto &[declarations, body, report] :
        std::vector<std::array<std::string, 3>>{
            {function, "call f;", "arguments of [4] bytes, but found []"},
            {function, "call f, (%d0);", "of [4] bytes, but found [8]"},

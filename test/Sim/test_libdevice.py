@@ -15,15 +15,12 @@ LIBDEVICE = (
     Path(shutil.which("ptxas")).resolve().parents[1] / "nvvm/libdevice/libdevice.10.bc"
 )
 
+TRIGONOMETRIC = ["sin", "cos", "tan", "sinh", "cosh", "tanh"]
+EXPONENTIAL = ["exp", "exp2", "expm1", "log", "log2", "log10", "log1p"]
+ALGEBRAIC = ["sqrt", "cbrt", "floor", "ceil", "trunc", "rint", "fabs"]
 UNARY = {
-    **{
-        name: getattr(np, name)
-        for name in "sin cos tan sinh cosh tanh exp exp2 expm1 log log2 log10 log1p sqrt cbrt floor ceil trunc rint fabs".split()
-    },
-    **{
-        f"a{name}": getattr(np, f"arc{name}")
-        for name in "sin cos tan sinh cosh tanh".split()
-    },
+    **{name: getattr(np, name) for name in TRIGONOMETRIC + EXPONENTIAL + ALGEBRAIC},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in TRIGONOMETRIC},
     "erf": np.vectorize(math.erf),
     "erfc": np.vectorize(math.erfc),
     "rsqrt": lambda x: 1 / np.sqrt(x),
