@@ -132,7 +132,10 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   target.addLegalDialect<NVVM::NVVMDialect>();
   target.addLegalOp<gpu::GPUModuleOp>();
   target.addIllegalOp<NVVM::WgmmaMmaAsyncOp>(); // It has no intrinsic.
-  if (failed(applyFullConversion(module, target, std::move(patterns))))
+  // The folder of `memref.extract_strided_metadata` makes ops behind the
+  // driver's back.
+  ConversionConfig config{.foldingMode = DialectConversionFoldingMode::Never};
+  if (failed(applyFullConversion(module, target, std::move(patterns), config)))
     return failure();
 
   SmallVector<UnrealizedConversionCastOp> casts;
