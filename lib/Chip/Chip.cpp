@@ -14,16 +14,23 @@ static constexpr Chip chips[] = {
      .computeCapability = 90,
      .ptxVersion = 86,
      .sharedBytesPerBlock = 232448,
+     .maxWarpsPerMultiprocessor = 64,
      .hasWarpgroupMma = true},
     {.name = "sm_120a",
      .computeCapability = 120,
      .ptxVersion = 87,
      .sharedBytesPerBlock = 101376,
+     .maxWarpsPerMultiprocessor = 48,
      .hasWarpgroupMma = false},
 };
 
-int64_t Chip::getEntryRegisters(int64_t numWarps) const {
-  int64_t share = registersPerBlock / (numWarps * threadsPerWarp);
+int64_t Chip::getSharedBytes(int64_t occupancy) const {
+  return (sharedBytesPerBlock + reservedSharedBytes) / occupancy -
+         reservedSharedBytes;
+}
+
+int64_t Chip::getEntryRegisters(int64_t numWarps, int64_t occupancy) const {
+  int64_t share = registersPerBlock / (occupancy * numWarps * threadsPerWarp);
   return std::min<int64_t>(
       llvm::alignDown(share, registerGranule),
       llvm::alignTo(maxRegistersPerThread, registerGranule));

@@ -1,5 +1,7 @@
 tilering_add_library(TileRingLayout
+  Factors.cpp
   Layout.cpp
+  Movement.cpp
   RegisterLayouts.cpp
   SharedAccess.cpp
   SharedLayout.cpp

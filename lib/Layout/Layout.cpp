@@ -6,8 +6,6 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <map>
-
 using namespace llvm;
 using namespace tilering;
 
@@ -207,6 +205,13 @@ int64_t Layout::getRepeatedBits(Axis axis) const {
   return mask;
 }
 
+bool Layout::repeatsThreads() const {
+  return getRepeatedBits(Axis::Lane) || getRepeatedBits(Axis::Warp) ||
+         any_of(digits, [](const Digit &digit) {
+           return digit.axis != Axis::Register && !digit.dim;
+         });
+}
+
 SmallVector<Digit> Layout::copyDigits() const {
   return SmallVector<Digit>(digits.begin(), digits.end());
 }
@@ -252,33 +257,4 @@ hash_code tilering::hash_value(const Layout &layout) {
     for (const Coordinates &basis : layout.getBases(axis))
       hash = hash_combine(hash, axis, hash_combine_range(basis));
   return hash;
-}
-
-std::optional<SmallVector<int64_t>> tilering::mapRegisters(const Layout &from,
-                                                           const Layout &to) {
-  int64_t numRegisters = to.getSize(Axis::Register);
-  if (from == to)
-    return to_vector(seq(numRegisters));
-  if (from.getSize(Axis::Lane) != to.getSize(Axis::Lane) ||
-      from.getSize(Axis::Warp) != to.getSize(Axis::Warp))
-    return std::nullopt;
-
-  // The first thread proposes the map, and all the others must agree.
-  std::map<Coordinates, int64_t> holders;
-  for (int64_t reg : seq(from.getSize(Axis::Register)))
-    holders.try_emplace(from.apply({{reg}}), reg);
-
-  SmallVector<int64_t> sources;
-  for (int64_t reg : seq(numRegisters)) {
-    auto holder = holders.find(to.apply({{reg}}));
-    if (holder == holders.end())
-      return std::nullopt;
-    for (int64_t warp : seq(to.getSize(Axis::Warp)))
-      for (int64_t lane : seq(to.getSize(Axis::Lane)))
-        if (from.apply({{holder->second, lane, warp}}) !=
-            to.apply({{reg, lane, warp}}))
-          return std::nullopt;
-    sources.push_back(holder->second);
-  }
-  return sources;
 }

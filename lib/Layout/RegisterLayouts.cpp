@@ -11,9 +11,15 @@ using namespace llvm;
 using namespace tilering;
 
 Layout tilering::getBlockedLayout(ArrayRef<int64_t> shape,
-                                  ArrayRef<int64_t> order, int64_t numWarps) {
+                                  ArrayRef<int64_t> order, int64_t numWarps,
+                                  int64_t maxRun) {
   Coordinates left(shape);
-  SmallVector<Digit> digits;
+  int64_t elements = product_of(shape);
+  int64_t perThread = elements / std::gcd(elements, numWarps * threadsPerWarp);
+  int64_t run = std::gcd(std::gcd(maxRun, left[order.front()]), perThread);
+  left[order.front()] /= run;
+
+  SmallVector<Digit> digits = {{Axis::Register, run, order.front()}};
   auto spread = [&](Axis axis, int64_t count) {
     for (int64_t dim : order) {
       int64_t radix = std::gcd(count, left[dim]);
@@ -30,23 +36,28 @@ Layout tilering::getBlockedLayout(ArrayRef<int64_t> shape,
   return Layout(Coordinates(shape.size(), 1), {}, digits);
 }
 
-/// Returns a layout whose atom is a matrix of 8 by 8 elements, the unit of all
-/// fragments: a lane holds two neighbours along `pairDim`, four lanes make a
-/// line, and the eight groups of four lanes make the lines.
-static Layout tileFragment(unsigned pairDim, ArrayRef<Digit> outerDigits) {
-  SmallVector<Digit> digits = {{Axis::Register, 2, pairDim},
-                               {Axis::Lane, 4, pairDim},
-                               {Axis::Lane, 8, 1 - pairDim}};
+/// Returns a layout whose atom is the unit of all fragments: a lane holds `run`
+/// neighbours along `runDim`, four lanes make a line, and the eight groups of
+/// four lanes make the lines.
+static Layout tileFragment(unsigned runDim, int64_t run,
+                           ArrayRef<Digit> outerDigits) {
+  SmallVector<Digit> digits = {{Axis::Register, run, runDim},
+                               {Axis::Lane, 4, runDim},
+                               {Axis::Lane, 8, 1 - runDim}};
   append_range(digits, outerDigits);
   return Layout({1, 1}, {}, digits);
 }
 
-WarpMmaTiling::WarpMmaTiling(int64_t m, int64_t n, int64_t numWarps) {
+/// The elements of an operand in one register of 32 bits.
+static int64_t getPacking(int64_t elementBytes) { return 4 / elementBytes; }
+
+WarpMmaTiling::WarpMmaTiling(int64_t m, int64_t n, int64_t numWarps,
+                             Share share) {
   int64_t tilesM = m / instructionM, tilesN = n / instructionN;
-  // Keep as many warps busy as possible. Among equals, give each the squarest
-  // share, which loads the fewest operand elements.
+  // Keep as many warps busy as possible. The share decides among equals.
   auto cost = [&](int64_t alongM, int64_t alongN) {
-    return std::pair(-alongM * alongN, m / alongM + n / alongN);
+    return std::pair(-alongM * alongN,
+                     share == Share::Rows ? alongN : m / alongM + n / alongN);
   };
   for (int64_t alongM : seq_inclusive<int64_t>(1, numWarps)) {
     if (numWarps % alongM || tilesM % alongM)
@@ -61,31 +72,35 @@ WarpMmaTiling::WarpMmaTiling(int64_t m, int64_t n, int64_t numWarps) {
 }
 
 Layout WarpMmaTiling::getAccumulator() const {
-  return tileFragment(/*pairDim=*/1, {{Axis::Register, 2, 0},
-                                      {Axis::Register, stepsN, 1},
-                                      {Axis::Register, stepsM, 0},
-                                      {Axis::Warp, warpsN, 1},
-                                      {Axis::Warp, warpsM, 0},
-                                      {Axis::Warp, copies, std::nullopt}});
-}
-
-Layout WarpMmaTiling::getLhs(int64_t k) const {
-  return tileFragment(/*pairDim=*/1, {{Axis::Register, 2, 0},
-                                      {Axis::Register, 2, 1},
-                                      {Axis::Register, stepsM, 0},
-                                      {Axis::Register, k / instructionK, 1},
-                                      {Axis::Warp, warpsN, std::nullopt},
-                                      {Axis::Warp, warpsM, 0},
-                                      {Axis::Warp, copies, std::nullopt}});
-}
-
-Layout WarpMmaTiling::getRhs(int64_t k) const {
-  return tileFragment(/*pairDim=*/0,
+  return tileFragment(/*runDim=*/1, /*run=*/2,
                       {{Axis::Register, 2, 0},
                        {Axis::Register, stepsN, 1},
-                       {Axis::Register, k / instructionK, 0},
+                       {Axis::Register, stepsM, 0},
                        {Axis::Warp, warpsN, 1},
-                       {Axis::Warp, warpsM * copies, std::nullopt}});
+                       {Axis::Warp, warpsM, 0},
+                       {Axis::Warp, copies, std::nullopt}});
+}
+
+Layout WarpMmaTiling::getLhs(int64_t k, int64_t elementBytes) const {
+  return tileFragment(
+      /*runDim=*/1, getPacking(elementBytes),
+      {{Axis::Register, 2, 0},
+       {Axis::Register, 2, 1},
+       {Axis::Register, stepsM, 0},
+       {Axis::Register, k * elementBytes / instructionKBytes, 1},
+       {Axis::Warp, warpsN, std::nullopt},
+       {Axis::Warp, warpsM, 0},
+       {Axis::Warp, copies, std::nullopt}});
+}
+
+Layout WarpMmaTiling::getRhs(int64_t k, int64_t elementBytes) const {
+  return tileFragment(
+      /*runDim=*/0, getPacking(elementBytes),
+      {{Axis::Register, 2, 0},
+       {Axis::Register, stepsN, 1},
+       {Axis::Register, k * elementBytes / instructionKBytes, 0},
+       {Axis::Warp, warpsN, 1},
+       {Axis::Warp, warpsM * copies, std::nullopt}});
 }
 
 WarpgroupMmaTiling::WarpgroupMmaTiling(int64_t m, int64_t n, int64_t numWarps,
@@ -104,11 +119,23 @@ WarpgroupMmaTiling::WarpgroupMmaTiling(int64_t m, int64_t n, int64_t numWarps,
 }
 
 Layout WarpgroupMmaTiling::getAccumulator() const {
-  return tileFragment(/*pairDim=*/1, {{Axis::Register, 2, 0},
-                                      {Axis::Register, columnsPerGroup / 8, 1},
-                                      {Axis::Warp, warpsPerWarpgroup, 0},
-                                      {Axis::Register, stepsM, 0},
-                                      {Axis::Warp, groupsM, 0},
-                                      {Axis::Warp, groupsN, 1},
-                                      {Axis::Warp, copies, std::nullopt}});
+  return tileFragment(/*runDim=*/1, /*run=*/2,
+                      {{Axis::Register, 2, 0},
+                       {Axis::Register, columnsPerGroup / 8, 1},
+                       {Axis::Warp, warpsPerWarpgroup, 0},
+                       {Axis::Register, stepsM, 0},
+                       {Axis::Warp, groupsM, 0},
+                       {Axis::Warp, groupsN, 1},
+                       {Axis::Warp, copies, std::nullopt}});
+}
+
+Layout WarpgroupMmaTiling::getLhs(int64_t k, int64_t elementBytes) const {
+  return tileFragment(
+      /*runDim=*/1, getPacking(elementBytes),
+      {{Axis::Register, 2, 0},
+       {Axis::Register, 2 * k * elementBytes / instructionKBytes, 1},
+       {Axis::Warp, warpsPerWarpgroup, 0},
+       {Axis::Register, stepsM, 0},
+       {Axis::Warp, groupsM, 0},
+       {Axis::Warp, groupsN * copies, std::nullopt}});
 }

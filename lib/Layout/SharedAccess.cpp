@@ -13,9 +13,9 @@ using namespace llvm;
 using namespace tilering;
 using Kind = SharedAccess::Kind;
 
-static constexpr int64_t maxVectorBytes = 16;
-/// The elements in a row of a matrix of `ldmatrix` or `stmatrix`.
-static constexpr int64_t matrixRow = 8;
+/// A matrix of `ldmatrix` or `stmatrix` has this many rows, each of four words.
+static constexpr int64_t matrixRows = 8;
+static constexpr int64_t wordBytes = 4;
 
 namespace {
 /// The offset in shared memory of each register of each thread.
@@ -51,19 +51,22 @@ struct Source {
 } // namespace
 
 /// Describes the instruction: what it moves for its register `reg` of `thread`.
-static Source getSource(Kind kind, int64_t reg, int64_t thread) {
+/// A word has `packing` elements.
+static Source getSource(Kind kind, int64_t packing, int64_t reg,
+                        int64_t thread) {
   if (kind == Kind::Vector)
     return {thread, reg};
   int64_t lane = thread % threadsPerWarp;
-  int64_t row = lane / 4, column = lane % 4 * 2 + reg % 2;
+  int64_t row = lane / 4, column = lane % 4 * packing + reg % packing;
   if (kind == Kind::TransposedMatrix)
     std::swap(row, column);
-  return {thread - lane + reg / 2 * matrixRow + row, column};
+  return {thread - lane + reg / packing * matrixRows + row, column};
 }
 
 /// Returns the elements that threads must point at for an instruction to start
 /// each of its runs at the right element.
-static Layout getPointers(const Layout &registers, Kind kind, int64_t width) {
+static Layout getPointers(const Layout &registers, Kind kind, int64_t width,
+                          int64_t packing) {
   Bases bases = registers.getBases();
   ArrayRef<Coordinates> moved =
       registers.getBases(Axis::Register).take_front(Log2_64(width));
@@ -78,7 +81,7 @@ static Layout getPointers(const Layout &registers, Kind kind, int64_t width) {
     bases[Axis::Lane] = {lanes[2], lanes[3], lanes[4]};
   else
     bases[Axis::Lane] = {moved[0], lanes[0], lanes[1]};
-  append_range(bases[Axis::Lane], moved.drop_front());
+  append_range(bases[Axis::Lane], moved.drop_front(Log2_64(packing)));
   bases[Axis::Lane].resize(lanes.size(), Coordinates(registers.getRank(), 0));
   return registers.withBases(std::move(bases));
 }
@@ -104,15 +107,16 @@ findAddresses(const OffsetTable &pointers) {
 SharedAccess tilering::planSharedAccess(const Layout &registers,
                                         const Layout &shared,
                                         int64_t elementBytes,
-                                        Direction direction) {
+                                        Direction direction, bool onlyVectors) {
   OffsetTable wanted(registers, shared);
+  int64_t packing = wordBytes / elementBytes;
   auto attempt = [&](Kind kind, int64_t width) -> std::optional<SharedAccess> {
-    Layout pointers = getPointers(registers, kind, width);
+    Layout pointers = getPointers(registers, kind, width, packing);
     OffsetTable given(pointers, shared);
-    int64_t run = kind == Kind::Vector ? width : matrixRow;
+    int64_t run = kind == Kind::Vector ? width : maxVectorBytes / elementBytes;
     for (int64_t reg : seq(wanted.numRegisters)) {
       for (int64_t thread : seq(wanted.numThreads)) {
-        Source source = getSource(kind, reg % width, thread);
+        Source source = getSource(kind, packing, reg % width, thread);
         int64_t start = given.at(reg / width, source.thread);
         if (start % run || start + source.distance != wanted.at(reg, thread))
           return std::nullopt;
@@ -123,14 +127,19 @@ SharedAccess tilering::planSharedAccess(const Layout &registers,
 
   // All lanes take part in `stmatrix`, so it cannot leave out repeated ones.
   bool mayUseMatrix =
-      elementBytes == 2 &&
+      !onlyVectors && elementBytes <= wordBytes &&
       (direction == Direction::Read || !registers.getRepeatedBits(Axis::Lane));
+  auto exists = [&](Kind kind, int64_t width) {
+    return kind == Kind::Vector ||
+           (mayUseMatrix && width >= packing &&
+            (kind == Kind::Matrix || elementBytes == 2));
+  };
   int64_t widest =
       std::min(maxVectorBytes / elementBytes,
                int64_t{1} << registers.getBases(Axis::Register).size());
   for (int64_t width = widest; width > 1; width /= 2)
     for (Kind kind : {Kind::Vector, Kind::Matrix, Kind::TransposedMatrix})
-      if (kind == Kind::Vector || mayUseMatrix)
+      if (exists(kind, width))
         if (std::optional<SharedAccess> access = attempt(kind, width))
           return std::move(*access);
   return {Kind::Vector, 1, registers, findAddresses(wanted)};

@@ -27,9 +27,12 @@ struct Chip {
   /// tensor copies into `.shared::cta`.
   unsigned ptxVersion;
   int64_t sharedBytesPerBlock;
+  int64_t maxWarpsPerMultiprocessor;
   /// Whether the chip has `wgmma`.
   bool hasWarpgroupMma;
 
+  /// What each block takes of a multiprocessor's shared memory besides its own.
+  int64_t reservedSharedBytes = 1024;
   int64_t maxWarpsPerBlock = 32;
   int64_t namedBarriers = 16;
   int64_t registersPerBlock = 65536;
@@ -37,10 +40,14 @@ struct Chip {
   /// Threads get and give up registers in multiples of this.
   int64_t registerGranule = 8;
 
-  /// Returns the registers that each thread starts with in a block of
-  /// `numWarps` warps that has a multiprocessor to itself and changes its
-  /// register counts. Their sum is the pool that its roles share.
-  int64_t getEntryRegisters(int64_t numWarps) const;
+  /// Returns the shared memory of each of `occupancy` blocks on a
+  /// multiprocessor.
+  int64_t getSharedBytes(int64_t occupancy) const;
+
+  /// Returns the registers that each thread starts with in one of `occupancy`
+  /// blocks of `numWarps` warps that change their register counts. Their sum is
+  /// the pool that the block's roles share.
+  int64_t getEntryRegisters(int64_t numWarps, int64_t occupancy) const;
 };
 
 llvm::ArrayRef<Chip> getChips();

@@ -100,6 +100,9 @@ public:
   /// Returns the bits of `axis` that select no other element.
   int64_t getRepeatedBits(Axis axis) const;
 
+  /// Returns true if some element is in several lanes or warps.
+  bool repeatsThreads() const;
+
   /// Returns the layout whose dimension `i` is this one's `dims[i]`. Positions
   /// that differ only along the other dimensions then hold the same element.
   /// The bases must each lie along a single dimension if any is dropped.
@@ -133,11 +136,6 @@ private:
 
 // NOLINTNEXTLINE(readability-identifier-naming): LLVM's hashing looks for it.
 llvm::hash_code hash_value(const Layout &layout);
-
-/// Returns, for each register of `to`, a register of `from` that holds the same
-/// element in every thread. Fails if some element has to change threads.
-std::optional<llvm::SmallVector<int64_t>> mapRegisters(const Layout &from,
-                                                       const Layout &to);
 
 } // namespace tilering
 

@@ -13,6 +13,9 @@
 
 namespace tilering {
 
+/// The most that one thread can move at once, in shared or global memory.
+inline constexpr int64_t maxVectorBytes = 16;
+
 /// A series of equal instructions. Instruction `i` moves the registers from
 /// `i * width` up to `(i + 1) * width`.
 struct SharedAccess {
@@ -43,7 +46,8 @@ enum class Direction { Read, Write };
 
 /// Returns the cheapest way to move a tile of elements of `elementBytes` bytes.
 SharedAccess planSharedAccess(const Layout &registers, const Layout &shared,
-                              int64_t elementBytes, Direction direction);
+                              int64_t elementBytes, Direction direction,
+                              bool onlyVectors = false);
 
 } // namespace tilering
 
