@@ -9,7 +9,7 @@ using namespace tilering;
 using namespace tilering::ring;
 
 /// Parses the type of a view of a tile of `partition`, which is left out when
-/// it has no layout.
+/// it has the same shape and no layout.
 static ParseResult parseViewOf(OpAsmParser &parser, Type &view,
                                Type partition) {
   if (succeeded(parser.parseOptionalComma()))
@@ -22,8 +22,8 @@ static ParseResult parseViewOf(OpAsmParser &parser, Type &view,
 }
 
 static void printViewOf(OpAsmPrinter &printer, Operation *, tma::ViewType view,
-                        Type) {
-  if (view.hasLayout())
+                        tile::PartitionType partition) {
+  if (view != tma::ViewType::get(partition.getTileType()))
     printer << ", " << Type(view);
 }
 
@@ -67,6 +67,11 @@ static void printRoleBody(OpAsmPrinter &printer, Operation *,
   printer.printRegion(body, /*printEntryBlockArgs=*/false);
 }
 
+// NOLINTBEGIN(misc-unused-using-decls): the generated code calls these.
+using tile::parseElementOf, tile::printElementOf;
+using tile::parseIndices, tile::printIndices;
+// NOLINTEND(misc-unused-using-decls)
+
 #define GET_OP_CLASSES
 #include "tilering/Dialect/Ring/IR/RingOps.cpp.inc"
 
@@ -107,16 +112,29 @@ LogicalResult WaitOp::inferReturnTypes(MLIRContext *, std::optional<Location>,
 }
 
 LogicalResult FillOp::verify() {
-  tile::PartitionType partition = getPartition().getType();
-  if (failed(tile::verifyTileAccess(*this, partition, getIndices(),
-                                    getView().getType())))
-    return failure();
-  if (!getView().getDefiningOp<AcquireOp>())
+  if (!getTile().getDefiningOp<AcquireOp>())
     return emitOpError("must fill a result of 'ring.acquire'");
+  if (getVia() == tile::CopyEngine::Threads)
+    return emitOpError("can go only 'via tma' or 'via cp_async'");
+  if (getVia() == tile::CopyEngine::CpAsync)
+    return success();
+
+  auto copy = cast<tile::CopyOpInterface>(getOperation());
+  if (copy.hasIndexList())
+    return emitOpError("must go 'via cp_async' to gather rows");
   if (std::optional<std::string> obstacle =
-          tma::findTensorMapObstacle(partition.getArray(), getView().getType()))
+          tma::findTensorMapObstacle(getPartition().getType().getArray(),
+                                     getTile().getType(), copy.getTileDims()))
     return emitOpError() << "is not possible: " << *obstacle;
   return success();
+}
+
+void FillOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  effects.emplace_back(MemoryEffects::Write::get(), &getTileMutable());
+  effects.emplace_back(MemoryEffects::Read::get(), &getPartitionMutable());
+  for (OpOperand &index : getIndicesMutable())
+    tile::addReadIfShared(index, effects);
 }
 
 //===----------------------------------------------------------------------===//
@@ -225,7 +243,9 @@ BlockArgument RoleOp::capture(Value outer) {
 
 Value ring::makeVisible(Value value, Operation *user) {
   auto role = user->getParentOfType<RoleOp>();
-  return role ? role.capture(value) : value;
+  return role && !role.getRegion().isAncestor(value.getParentRegion())
+             ? role.capture(value)
+             : value;
 }
 
 Value ring::lookThroughCapture(Value value) {

@@ -1,6 +1,9 @@
 tilering_add_mlir_library(TileRingTileDialect
+  TileComputeOps.cpp
   TileKernelOps.cpp
+  TileMemoryOps.cpp
   TileOps.cpp
+  TileShapeOps.cpp
   TileTypes.cpp
 
   LINK TileRingTmaDialect)

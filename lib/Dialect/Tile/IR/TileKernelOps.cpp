@@ -92,7 +92,8 @@ LogicalResult KernelOp::verify() {
       return emitOpError()
              << "argument '" << getArgumentName(index)
              << "' must be an index, or a scalar or a strided memref of i8, "
-                "i16, i32, i64, f16, bf16, f32 or f64, but is "
+                "i16, i32, i64, f8E4M3FN, f8E5M2, f16, bf16, f32 or f64, but "
+                "is "
              << type;
   }
   return success();

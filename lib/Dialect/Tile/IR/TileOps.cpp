@@ -1,6 +1,5 @@
-//===- TileOps.cpp - The ops that move and compute tiles ------------------===//
+//===- TileOps.cpp - The syntax of tile ops -------------------------------===//
 
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Builders.h"
 #include "tilering/Dialect/Tile/IR/Tile.h"
 
@@ -26,202 +25,71 @@ static void printTileOf(OpAsmPrinter &printer, Operation *, Type tile,
     printer << ", " << tile;
 }
 
+ParseResult
+tile::parseIndices(OpAsmParser &parser,
+                   SmallVectorImpl<OpAsmParser::UnresolvedOperand> &indices,
+                   SmallVectorImpl<Type> &types) {
+  auto parseIndex = [&]() -> ParseResult {
+    Type &type = types.emplace_back(parser.getBuilder().getIndexType());
+    return failure(
+        parser.parseOperand(indices.emplace_back()) ||
+        (succeeded(parser.parseOptionalColon()) && parser.parseType(type)));
+  };
+  return parser.parseCommaSeparatedList(AsmParser::Delimiter::Square,
+                                        parseIndex);
+}
+
+void tile::printIndices(OpAsmPrinter &printer, Operation *, ValueRange indices,
+                        TypeRange) {
+  printer << '[';
+  llvm::interleaveComma(indices, printer, [&](Value index) {
+    printer << index;
+    if (!index.getType().isIndex())
+      printer << " : " << index.getType();
+  });
+  printer << ']';
+}
+
+ParseResult
+tile::parseElementOf(OpAsmParser &, Type &element,
+                     std::optional<OpAsmParser::UnresolvedOperand> operand,
+                     Type container) {
+  if (auto partition = dyn_cast<PartitionType>(container))
+    container = partition.getArray();
+  if (operand)
+    element = getElementTypeOrSelf(container);
+  return success();
+}
+
+static ParseResult parseSameTypes(OpAsmParser &, SmallVectorImpl<Type> &types,
+                                  ArrayRef<Type> others) {
+  llvm::append_range(types, others);
+  return success();
+}
+
+static void printSameTypes(OpAsmPrinter &, Operation *, TypeRange, TypeRange) {}
+
+/// Parses `with (%a: f32, %b: f32) { ... }`.
+static ParseResult parseCombiner(OpAsmParser &parser, Region &combiner) {
+  SmallVector<OpAsmParser::Argument> arguments;
+  return failure(parser.parseKeyword("with") ||
+                 parser.parseArgumentList(arguments,
+                                          AsmParser::Delimiter::Paren,
+                                          /*allowType=*/true) ||
+                 parser.parseRegion(combiner, arguments));
+}
+
+static void printCombiner(OpAsmPrinter &printer, Operation *,
+                          Region &combiner) {
+  printer << "with (";
+  llvm::interleaveComma(
+      combiner.getArguments(), printer,
+      [&](BlockArgument argument) { printer.printRegionArgument(argument); });
+  printer << ") ";
+  printer.printRegion(combiner, /*printEntryBlockArgs=*/false);
+}
+
+#include "tilering/Dialect/Tile/IR/TileInterfaces.cpp.inc"
+
 #define GET_OP_CLASSES
 #include "tilering/Dialect/Tile/IR/TileOps.cpp.inc"
-
-static void
-addReadIfShared(OpOperand &operand,
-                SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
-  if (isa<tma::ViewType>(operand.get().getType()))
-    effects.emplace_back(MemoryEffects::Read::get(), &operand);
-}
-
-//===----------------------------------------------------------------------===//
-// Memory
-//===----------------------------------------------------------------------===//
-
-static LogicalResult verifyTileOf(Operation *op, Type container, Type tile) {
-  if (getBareTileType(tile) != getBareTileType(container))
-    return op->emitOpError()
-           << "needs a tile like " << getBareTileType(container) << ", but has "
-           << tile;
-  return success();
-}
-
-static LogicalResult verifyIndices(Operation *op, int64_t rank,
-                                   ValueRange indices) {
-  if (std::ssize(indices) != rank)
-    return op->emitOpError()
-           << "needs " << rank << (rank == 1 ? " index" : " indices")
-           << ", but has " << indices.size();
-  return success();
-}
-
-LogicalResult tile::verifyTileAccess(Operation *op, PartitionType partition,
-                                     ValueRange indices, Type tile) {
-  return success(succeeded(verifyIndices(op, partition.getRank(), indices)) &&
-                 succeeded(verifyTileOf(op, partition, tile)));
-}
-
-Value PartitionOp::getViewSource() { return getArray(); }
-
-LogicalResult CountOp::verify() {
-  uint64_t rank = getPartition().getType().getRank();
-  if (getDim() >= rank)
-    return emitOpError() << "dimension must be below " << rank << ", but is "
-                         << getDimAttr().getInt();
-  return success();
-}
-
-OpFoldResult CountOp::fold(FoldAdaptor) {
-  PartitionType type = getPartition().getType();
-  if (type.getArray().isDynamicDim(getDim()))
-    return {};
-  return IntegerAttr::get(
-      getType(), llvm::divideCeilSigned(type.getArray().getDimSize(getDim()),
-                                        type.getTileShape()[getDim()]));
-}
-
-LogicalResult LoadOp::verify() {
-  return verifyTileAccess(*this, getPartition().getType(), getIndices(),
-                          getType());
-}
-
-LogicalResult StoreOp::verify() {
-  if (getAsync() &&
-      (getVia() != CopyEngine::Tma || !isa<tma::ViewType>(getTile().getType())))
-    return emitOpError("can be 'async' only for a view, and 'via tma'");
-  return verifyTileAccess(*this, getPartition().getType(), getIndices(),
-                          getTile().getType());
-}
-
-void StoreOp::getEffects(
-    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
-  addReadIfShared(getTileMutable(), effects);
-  effects.emplace_back(MemoryEffects::Write::get(), &getPartitionMutable());
-}
-
-LogicalResult ReadOp::verify() {
-  return verifyTileOf(*this, getView().getType(), getType());
-}
-
-LogicalResult ReadElementOp::verify() {
-  return verifyIndices(*this, getView().getType().getRank(), getIndices());
-}
-
-LogicalResult WriteOp::verify() {
-  return verifyTileOf(*this, getView().getType(), getTile().getType());
-}
-
-//===----------------------------------------------------------------------===//
-// MmaOp
-//===----------------------------------------------------------------------===//
-
-LogicalResult MmaOp::verify() {
-  RankedTensorType lhs = getBareTileType(getLhs().getType());
-  RankedTensorType rhs = getBareTileType(getRhs().getType());
-  if (lhs.getRank() != 2 || rhs.getRank() != 2 || getType().getRank() != 2)
-    return emitOpError("needs matrices of rank 2");
-  if (lhs.getElementType() != rhs.getElementType() ||
-      !isa<Float16Type, BFloat16Type>(lhs.getElementType()))
-    return emitOpError() << "operands must both be f16 or both bf16, but are "
-                         << lhs.getElementType() << " and "
-                         << rhs.getElementType();
-
-  int64_t m = lhs.getDimSize(0), k = lhs.getDimSize(1), n = rhs.getDimSize(1);
-  if (rhs.getDimSize(0) != k)
-    return emitOpError() << "lhs has " << k << " columns, but rhs has "
-                         << rhs.getDimSize(0) << " rows";
-  if (getType().getShape() != ArrayRef({m, n}))
-    return emitOpError() << "accumulator must be " << m << "x" << n
-                         << ", but is " << getType();
-  if (m % 16 || n % 8 || k % 16)
-    return emitOpError() << "M, N and K must be multiples of 16, 8 and 16, but "
-                         << "are " << m << ", " << n << " and " << k;
-  if (getAsync() && getUnit() != MmaUnit::Warpgroup)
-    return emitOpError("can be 'async' only 'by warpgroup'");
-  if (getAsync() && !(isa<tma::ViewType>(getLhs().getType()) &&
-                      isa<tma::ViewType>(getRhs().getType())))
-    return emitOpError("can be 'async' only with views as operands");
-  return success();
-}
-
-void MmaOp::getEffects(
-    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
-  addReadIfShared(getLhsMutable(), effects);
-  addReadIfShared(getRhsMutable(), effects);
-}
-
-//===----------------------------------------------------------------------===//
-// Rearranging
-//===----------------------------------------------------------------------===//
-
-/// Checks that the source has the result's extents along `getSourceDims`.
-template <typename RearrangeOp>
-static LogicalResult verifyRearrangement(RearrangeOp op) {
-  auto shape = llvm::map_to_vector(op.getSourceDims(), [&](int64_t dim) {
-    return op.getType().getDimSize(dim);
-  });
-  if (op.getSource().getType().getShape() != ArrayRef(shape))
-    return op.emitOpError()
-           << "needs a source of shape [" << shape
-           << "] for this result, but has " << op.getSource().getType();
-  return success();
-}
-
-static OpFoldResult foldSplat(Attribute source, RankedTensorType result) {
-  auto splat = dyn_cast_or_null<SplatElementsAttr>(source);
-  return splat ? splat.resizeSplat(result) : OpFoldResult();
-}
-
-SmallVector<int64_t> BroadcastOp::getSourceDims() {
-  return llvm::filter_to_vector(
-      llvm::seq(getType().getRank()),
-      [&](int64_t dim) { return !llvm::is_contained(getDims(), dim); });
-}
-
-LogicalResult BroadcastOp::verify() {
-  if (getDims().empty() || getDims().front() < 0 ||
-      getDims().back() >= getType().getRank())
-    return emitOpError("must add one or more dimensions of the result");
-  return verifyRearrangement(*this);
-}
-
-OpFoldResult BroadcastOp::fold(FoldAdaptor adaptor) {
-  return foldSplat(adaptor.getSource(), getType());
-}
-
-SmallVector<int64_t> PermuteOp::getSourceDims() {
-  return invertPermutationVector(getPermutation());
-}
-
-LogicalResult PermuteOp::verify() {
-  if (std::ssize(getPermutation()) != getType().getRank() ||
-      !isPermutationVector(getPermutation()))
-    return emitOpError("permutation must list each dimension once");
-  return verifyRearrangement(*this);
-}
-
-OpFoldResult PermuteOp::fold(FoldAdaptor adaptor) {
-  if (isIdentityPermutation(getPermutation()) &&
-      getSource().getType() == getType())
-    return getSource();
-  auto inner = getSource().getDefiningOp<PermuteOp>();
-  if (!inner)
-    return foldSplat(adaptor.getSource(), getType());
-  setPermutation(applyPermutation(inner.getPermutation(), getPermutation()));
-  getSourceMutable().assign(inner.getSource());
-  return getResult();
-}
-
-SmallVector<int64_t> ConvertOp::getSourceDims() {
-  return llvm::to_vector(llvm::seq(getType().getRank()));
-}
-
-LogicalResult ConvertOp::verify() { return verifyRearrangement(*this); }
-
-OpFoldResult ConvertOp::fold(FoldAdaptor adaptor) {
-  if (getSource().getType() == getType())
-    return getSource();
-  return foldSplat(adaptor.getSource(), getType());
-}

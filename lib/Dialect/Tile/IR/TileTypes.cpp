@@ -199,3 +199,8 @@ RankedTensorType tile::getBareTileType(Type type) {
       })
       .Default(RankedTensorType());
 }
+
+Type tile::withElementType(Type type, Type element) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor ? tensor.clone(element) : element;
+}

@@ -58,8 +58,14 @@ OpFoldResult PermuteOp::fold(FoldAdaptor) {
 Value TensorMapOp::getViewSource() { return getArray(); }
 
 LogicalResult TensorMapOp::verify() {
+  MemRefType array = getArray().getType();
+  ViewType view = getType().getView();
+  if (array.getRank() != getType().getArrayRank() ||
+      array.getElementType() != view.getElementType())
+    return emitOpError("is not possible: the array and the tile differ in rank "
+                       "or element type");
   if (std::optional<std::string> obstacle =
-          findTensorMapObstacle(getArray().getType(), getType().getView()))
+          findTensorMapObstacle(array, view, getType().getTileDims()))
     return emitOpError() << "is not possible: " << *obstacle;
   return success();
 }
@@ -73,7 +79,7 @@ static LogicalResult verifyRunsInOneThread(Operation *op) {
 
 template <typename CopyOp>
 static LogicalResult verifyCopy(CopyOp op) {
-  int64_t rank = op.getView().getType().getRank();
+  int64_t rank = op.getMap().getType().getArrayRank();
   if (std::ssize(op.getCoordinates()) != rank)
     return op.emitOpError()
            << "needs " << rank << (rank == 1 ? " coordinate" : " coordinates")

@@ -96,7 +96,8 @@ bool tma::isStorable(Type elementType) {
   if (elementType.isSignlessInteger())
     return llvm::is_contained({8u, 16u, 32u, 64u},
                               elementType.getIntOrFloatBitWidth());
-  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(elementType);
+  return isa<Float8E4M3FNType, Float8E5M2Type, Float16Type, BFloat16Type,
+             Float32Type, Float64Type>(elementType);
 }
 
 LogicalResult tma::verifyTileShape(function_ref<InFlightDiagnostic()> emitError,
@@ -135,8 +136,8 @@ LogicalResult ViewType::verify(function_ref<InFlightDiagnostic()> emitError,
   if (failed(verifyTileShape(emitError, shape)))
     return failure();
   if (!isStorable(elementType))
-    return emitError() << "elements in memory must be i8, i16, i32, i64, f16, "
-                          "bf16, f32 or f64, but are "
+    return emitError() << "elements in memory must be i8, i16, i32, i64, "
+                          "f8E4M3FN, f8E5M2, f16, bf16, f32 or f64, but are "
                        << elementType;
   if (order.empty() && swizzle == 0)
     return success();
@@ -238,35 +239,65 @@ static constexpr StringLiteral noBoxMessage =
     "bytes and extents of at most 256";
 
 LogicalResult MapType::verify(function_ref<InFlightDiagnostic()> emitError,
-                              ViewType view) {
+                              ViewType view, ArrayRef<int64_t> batch) {
   if (view.hasLayout() && !view.getSharedTile().getCopyBox())
     return emitError() << noBoxMessage;
+  int64_t rank = view.getRank() + std::ssize(batch);
+  if (rank > maxTileRank)
+    return emitError() << "a map may have at most " << maxTileRank
+                       << " dimensions, but has " << rank;
+  if (!batch.empty() &&
+      (batch.front() < 0 || batch.back() >= rank ||
+       llvm::adjacent_find(batch, std::greater_equal()) != batch.end()))
+    return emitError()
+           << "batch must list dimensions of the array in increasing order";
   return success();
 }
 
-SmallVector<int64_t> tma::getArrayOrder(MemRefType array) {
+int64_t MapType::getArrayRank() const {
+  return getView().getRank() + std::ssize(getBatch());
+}
+
+SmallVector<int64_t> MapType::getTileDims() const {
+  return llvm::filter_to_vector(llvm::seq(getArrayRank()), [&](int64_t dim) {
+    return !llvm::is_contained(getBatch(), dim);
+  });
+}
+
+SmallVector<int64_t> MapType::getArrayOrder() const {
+  SmallVector<int64_t> order =
+      applyPermutation(getTileDims(), getView().getOrder());
+  llvm::append_range(order, llvm::reverse(getBatch()));
+  return order;
+}
+
+SmallVector<int64_t> tma::getTileOrder(MemRefType array,
+                                       ArrayRef<int64_t> tileDims) {
   SmallVector<int64_t> strides = array.getStridesAndOffset().first;
-  auto order = llvm::to_vector(llvm::reverse(llvm::seq(array.getRank())));
-  auto *unit = llvm::find_if(order, [&](int64_t d) { return strides[d] == 1; });
+  auto order = llvm::to_vector(llvm::reverse(llvm::seq(std::ssize(tileDims))));
+  auto *unit = llvm::find_if(
+      order, [&](int64_t dim) { return strides[tileDims[dim]] == 1; });
   if (unit != order.end())
     std::rotate(order.begin(), unit, unit + 1);
   return order;
 }
 
-std::optional<std::string> tma::findTensorMapObstacle(MemRefType array,
-                                                      ViewType view) {
-  if (array.getRank() != view.getRank() ||
-      array.getElementType() != view.getElementType())
-    return "the array and the tile differ in rank or element type";
+std::optional<std::string>
+tma::findTensorMapObstacle(MemRefType array, ViewType view,
+                           ArrayRef<int64_t> tileDims) {
+  if (array.getRank() > maxTileRank)
+    return "the array has more than 5 dimensions";
   if (!view.hasLayout())
-    view = view.withOrder(getArrayOrder(array));
+    view = view.withOrder(getTileOrder(array, tileDims));
 
   SmallVector<int64_t> strides = array.getStridesAndOffset().first;
-  if (strides[view.getOrder().front()] != 1)
+  int64_t innermost = tileDims[view.getOrder().front()];
+  if (strides[innermost] != 1)
     return "the innermost dimension is not known to have a stride of 1";
-  for (int64_t dim : view.getOrder().drop_front())
-    if (ShapedType::isStatic(strides[dim]) &&
-        strides[dim] % (arrayAlignment / view.getElementBytes()))
+  for (auto [dim, stride] : llvm::enumerate(strides))
+    if (static_cast<int64_t>(dim) != innermost &&
+        ShapedType::isStatic(stride) &&
+        stride % (arrayAlignment / view.getElementBytes()))
       return "the stride of dimension " + std::to_string(dim) +
              " is not a multiple of 16 bytes";
   if (llvm::any_of(array.getShape(),

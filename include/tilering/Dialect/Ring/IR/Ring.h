@@ -19,8 +19,8 @@ namespace tilering::ring {
 /// Returns the op that divides `kernel` into roles, or null.
 SpecializeOp getSpecialization(tile::KernelOp kernel);
 
-/// Returns the value by which `user` can refer to `value`, which the kernel's
-/// body defines. Inside a role that is a capture.
+/// Returns the value by which `user` can refer to `value`, which its role or
+/// the kernel's body defines. From the body into a role that is a capture.
 mlir::Value makeVisible(mlir::Value value, mlir::Operation *user);
 
 /// Returns what `value` stands for if it is a capture, and otherwise `value`.

@@ -101,25 +101,35 @@ def Ring_AcquireOp : Ring_StageOp<"acquire", [InferTypeOpAdaptor]> {
   }];
 }
 
-def Ring_FillOp : Ring_Op<"fill"> {
-  let summary = "Has the copy engine load a tile into a stage";
+def Ring_FillOp : Ring_Op<"fill", [AttrSizedOperandSegments,
+    Tile_CopyOpInterface,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Starts to load a tile into a stage";
   let description = [{
     Starts to load a tile, as `tile.load` would, into a result of
     `ring.acquire`. Consumers see the stage once it is committed and the tile has
     landed. The producer itself must not touch that view.
+
+    With `via cp_async` the producer's threads copy the tile. By default the copy
+    engine does, except for the tiles that it would get wrong: those that need a
+    padding other than zero, that cross the edge of a view inside its array, or
+    whose rows do not start at a multiple of 16 bytes.
 
     ```mlir
     ring.fill %a from %tiles[%m, %k] : !tile.partition<128x64, memref<?x?xf16>>
     ```
   }];
   let arguments = (ins
-    Arg<Tma_ViewType, "", [MemWrite]>:$view,
-    Arg<Tile_PartitionType, "", [MemRead]>:$partition,
-    Variadic<Index>:$indices);
+    Tma_ViewType:$tile,
+    Tile_PartitionType:$partition,
+    Variadic<Tile_Index>:$indices,
+    Optional<AnyType>:$padding,
+    DefaultValuedAttr<Tile_CopyEngine, "::tilering::tile::CopyEngine::Tma">:$via);
   let assemblyFormat = [{
-    $view `from` $partition `[` $indices `]` attr-dict `:`
-    qualified(type($partition))
-    `` custom<ViewOf>(type($view), ref(type($partition)))
+    $tile `from` $partition `` custom<Indices>($indices, type($indices))
+    (`pad` $padding^)? (`via` $via^)? attr-dict `:` qualified(type($partition))
+    `` custom<ElementOf>(type($padding), ref($padding), ref(type($partition)))
+    `` custom<ViewOf>(type($tile), ref(type($partition)))
   }];
   let hasVerifier = 1;
 }

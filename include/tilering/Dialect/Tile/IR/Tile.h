@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TensorEncoding.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tilering/Chip/Chip.h"
 #include "tilering/Dialect/Tma/IR/Tma.h"
@@ -17,6 +18,16 @@ struct LaunchResource : mlir::SideEffects::Resource::Base<LaunchResource> {
   llvm::StringRef getName() final { return "Launch"; }
 };
 
+/// What a running kernel tells the host, other than through its arrays.
+struct HostResource : mlir::SideEffects::Resource::Base<HostResource> {
+  llvm::StringRef getName() final { return "Host"; }
+};
+
+class CopyOpInterface;
+
+/// Checks that the indices of `op` name a tile like its own.
+mlir::LogicalResult verifyCopy(CopyOpInterface op);
+
 } // namespace tilering::tile
 
 #include "tilering/Dialect/Tile/IR/TileDialect.h.inc"
@@ -27,6 +38,8 @@ struct LaunchResource : mlir::SideEffects::Resource::Base<LaunchResource> {
 
 #define GET_TYPEDEF_CLASSES
 #include "tilering/Dialect/Tile/IR/TileTypes.h.inc"
+
+#include "tilering/Dialect/Tile/IR/TileInterfaces.h.inc"
 
 #define GET_OP_CLASSES
 #include "tilering/Dialect/Tile/IR/TileOps.h.inc"
@@ -40,10 +53,33 @@ const Layout *getLayout(mlir::Type type);
 /// type of a tensor, of a view, or of a partition's tiles.
 mlir::RankedTensorType getBareTileType(mlir::Type type);
 
-/// Checks that `op` names, by `indices`, a tile of `partition` like `tile`.
-mlir::LogicalResult verifyTileAccess(mlir::Operation *op,
-                                     PartitionType partition,
-                                     mlir::ValueRange indices, mlir::Type tile);
+/// Returns a tensor like `type` of other elements, or for a scalar `element`.
+mlir::Type withElementType(mlir::Type type, mlir::Type element);
+
+/// Checks that `dim` is a dimension of something of that `rank`.
+mlir::LogicalResult verifyDim(mlir::Operation *op, int64_t dim, int64_t rank);
+
+/// Adds a read of `operand` if it is a view of shared memory.
+void addReadIfShared(
+    mlir::OpOperand &operand,
+    llvm::SmallVectorImpl<mlir::MemoryEffects::EffectInstance> &effects);
+
+/// Parses and prints `[%rows : tensor<64xi32>, %k]`.
+mlir::ParseResult parseIndices(
+    mlir::OpAsmParser &parser,
+    llvm::SmallVectorImpl<mlir::OpAsmParser::UnresolvedOperand> &indices,
+    llvm::SmallVectorImpl<mlir::Type> &types);
+void printIndices(mlir::OpAsmPrinter &printer, mlir::Operation *op,
+                  mlir::ValueRange indices, mlir::TypeRange types);
+
+/// Gives an optional operand the element type of an array or a partition. It
+/// has no syntax.
+mlir::ParseResult
+parseElementOf(mlir::OpAsmParser &parser, mlir::Type &element,
+               std::optional<mlir::OpAsmParser::UnresolvedOperand> operand,
+               mlir::Type container);
+inline void printElementOf(mlir::OpAsmPrinter &, mlir::Operation *, mlir::Type,
+                           mlir::Value, mlir::Type) {}
 
 } // namespace tilering::tile
 

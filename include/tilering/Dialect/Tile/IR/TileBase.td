@@ -6,7 +6,10 @@
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/TensorEncoding.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 include "tilering/Dialect/Tile/IR/TileEnums.td"
+include "tilering/Dialect/Tile/IR/TileInterfaces.td"
+include "tilering/Dialect/Tma/IR/TmaBase.td"
 
 def Tile_Dialect : Dialect {
   let name = "tile";
@@ -72,6 +75,20 @@ def Tile_PartitionType : TypeDef<Tile_Dialect, "Partition"> {
     ::mlir::RankedTensorType getTileType() const;
   }];
 }
+
+def Tile_TensorOrView : AnyTypeOf<[AnyStaticShapeTensor, Tma_ViewType]>;
+def Tile_ScalarOrTensor
+    : AnyTypeOf<[AnySignlessIntegerOrIndex, AnyFloat, AnyStaticShapeTensor]>;
+
+// An index of a copy, a gather, a scatter or an atomic.
+def Tile_Index : AnyTypeOf<[Index, StaticShapeTensorOf<[I32, I64, Index]>,
+                            Tma_ViewType]>;
+
+// The operand and the syntax of `ScratchOpInterface`.
+defvar Tile_Scratch =
+    (ins Arg<Optional<Tma_ViewType>, "", [MemRead, MemWrite]>:$scratch);
+defvar Tile_ScratchFormat =
+    " (`through` `(` $scratch^ `:` qualified(type($scratch)) `)`)? ";
 
 class Tile_Op<string mnemonic, list<Trait> traits = []>
     : Op<Tile_Dialect, mnemonic, traits>;

@@ -19,15 +19,19 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     names are kept for the messages of the launch. An array that the kernel
     writes must not overlap another argument, which the launch checks.
 
-    These attributes are hints. They never change a result.
+    These attributes are hints. They may reorder floating-point sums, and change
+    no result otherwise.
 
     | Hint | Meaning | Default |
     |---|---|---|
-    | `warps` | The warps that compute. Specialization adds four that load. | 8 if a tile has 16384 elements, else 4 |
+    | `warps` | The warps that compute. Specialization adds four that load. | 4; 8 for a tile of 16384 elements; 12 for a product of 192 rows |
     | `stages` | How many steps of a loop may be in shared memory at once. | The most that fit, up to 16 |
     | `specialize` | Whether loads get warps of their own. | `true` |
+    | `tma` | Whether the compiler may choose the copy engine. | `true` |
+    | `occupancy` | The blocks among which a multiprocessor's registers and shared memory are divided. | 1 |
+    | `cluster` | The blocks along x in a cluster, for grids that divide into them. | 1 |
 
-    The pipeline records `target`, `shared_bytes` and `manifest`.
+    The pipeline records `target`, `variant_of`, `shared_bytes` and `manifest`.
 
     ```mlir
     tile.kernel @scale(%X: memref<?xf32>, %factor: f32) attributes {warps = 4} {
@@ -43,7 +47,11 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>>:$warps,
     OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<65536>]>>:$stages,
     OptionalAttr<BoolAttr>:$specialize,
+    OptionalAttr<BoolAttr>:$tma,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>>:$occupancy,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<8>]>>:$cluster,
     OptionalAttr<StrAttr>:$target,
+    OptionalAttr<StrAttr>:$variant_of,
     OptionalAttr<I64Attr>:$shared_bytes,
     OptionalAttr<StrAttr>:$manifest);
   let regions = (region SizedRegion<1>:$region);
@@ -59,6 +67,9 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     ::llvm::ArrayRef<::mlir::Type> getResultTypes() { return {}; }
 
     int64_t getNumWarps() { return getWarps().value_or(0); }
+
+    /// Returns the blocks that must fit a multiprocessor.
+    int64_t getBlocksPerMultiprocessor() { return getOccupancy().value_or(1); }
 
     /// Returns the name that the source gave to an argument.
     std::string getArgumentName(unsigned index);
@@ -116,12 +127,18 @@ def Tile_SameSizeOp : Tile_LaunchOp<"same_size"> {
   let hasVerifier = 1;
 }
 
-def Tile_AssumeOp : Tile_LaunchOp<"assume"> {
-  let summary = "Requires a fact of the arguments";
+def Tile_AssumeOp : Tile_Op<"assume",
+    [MemoryEffects<[MemWrite<Tile_LaunchResource>]>]> {
+  let summary = "States a fact that the compiler may rely on";
   let description = [{
-    The launch refuses arguments for which the condition is false, and gives
-    the message as the reason. The condition is an `arith.cmpi` of values that
-    the host can compute, as for `tile.grid`.
+    Bounds let the compiler drop checks and narrow its arithmetic. Divisibility,
+    written as a remainder that is equal to zero, lets TMA store to a view.
+
+    The fact is checked. If it is an `arith.cmpi`, outside all control flow, of
+    values that the host can compute as for `tile.grid`, the launch refuses
+    arguments that break it and gives the message as the reason. Any other fact
+    is checked by the kernel, as by `tile.assert`, which is `quiet` if the kernel
+    may use `wgmma`.
 
     ```mlir
     tile.assume %fits, "the table holds at most 64 steps"

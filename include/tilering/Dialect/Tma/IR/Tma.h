@@ -49,14 +49,17 @@ mlir::LogicalResult
 verifyStageCount(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,
                  int64_t count);
 
-/// Returns the dimensions of `array`, innermost first: one with a stride of 1
-/// if there is one, then the others from last to first.
-llvm::SmallVector<int64_t> getArrayOrder(mlir::MemRefType array);
+/// Returns the dimensions of a tile, innermost first: one with a stride of 1 if
+/// there is one, then the others from last to first. `tileDims` gives the
+/// dimension of `array` that each of them is.
+llvm::SmallVector<int64_t> getTileOrder(mlir::MemRefType array,
+                                        llvm::ArrayRef<int64_t> tileDims);
 
 /// Returns why the types alone forbid a tensor map from `array` to `view`, or
 /// nothing if they allow one.
-std::optional<std::string> findTensorMapObstacle(mlir::MemRefType array,
-                                                 ViewType view);
+std::optional<std::string>
+findTensorMapObstacle(mlir::MemRefType array, ViewType view,
+                      llvm::ArrayRef<int64_t> tileDims);
 
 /// The size and the alignment of a view, an mbarrier or a set of stages. Views
 /// must have layouts.

@@ -113,15 +113,31 @@ def Tma_MapType : Tma_Type<"Map", "map"> {
   let description = [{
     A descriptor with which the copy engine moves tiles between an array in
     global memory and views of the given type. The box follows from that type:
-    a tile that is too large for one box takes several copies.
+    a tile that is too large for one box takes several copies. `batch` lists, in
+    increasing order, the dimensions of the array that the tile lacks.
 
     ```mlir
     !tma.map<128x64xf16 order [1, 0] swizzle 128>
+    !tma.map<128x64xf16, batch [0, 1]>
     ```
   }];
-  let parameters = (ins "ViewType":$view);
-  let assemblyFormat = "`<` custom<Tile>($view) `>`";
+  let parameters = (ins
+    "ViewType":$view,
+    OptionalArrayRefParameter<"int64_t">:$batch);
+  let assemblyFormat = [{
+    `<` custom<Tile>($view) (`,` `batch` ` ` `[` $batch^ `]`)? `>`
+  }];
   let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    int64_t getArrayRank() const;
+
+    /// Returns, for each dimension of the tile, the array's that it is.
+    ::llvm::SmallVector<int64_t> getTileDims() const;
+
+    /// Returns the dimensions of the array in the order of the descriptor,
+    /// innermost first. The view must have a layout.
+    ::llvm::SmallVector<int64_t> getArrayOrder() const;
+  }];
 }
 
 class Tma_Op<string mnemonic, list<Trait> traits = []>

@@ -104,8 +104,9 @@ def Tma_TensorMapOp : Tma_Op<"tensor_map", [Pure,
   let description = [{
     The array must be an argument of the kernel: the launch encodes the map on
     the host, checks the rules that depend on addresses, sizes and strides, and
-    passes it as a constant. The array and the tile must have the same rank and
-    element type, and the tile's innermost dimension a stride of 1 in the array.
+    passes it as a constant. The array must have the tile's element type and
+    dimensions, besides the map's batch, and a stride of 1 in the tile's
+    innermost dimension.
 
     ```mlir
     %map = tma.tensor_map %A : memref<?x?xf16> -> !tma.map<128x64xf16>
