@@ -1,6 +1,9 @@
 tilering_add_mlir_library(TileRingAnalysis
+  ArrayWindow.cpp
+  LaunchProgram.cpp
   Memory.cpp
   MmaTiling.cpp
   RingUses.cpp
+  Scratch.cpp
 
-  LINK TileRingRingDialect)
+  LINK TileRingRingDialect TileRingRuntime)

@@ -54,11 +54,6 @@ SmallVector<Value, 1> MemoryRoots::get(Value value) {
   return cache[value] = llvm::to_vector<1>(roots);
 }
 
-BlockArgument MemoryRoots::getArgument(Value value) {
-  SmallVector<Value, 1> roots = get(value);
-  return roots.size() == 1 ? dyn_cast<BlockArgument>(roots.front()) : nullptr;
-}
-
 SmallVector<Access, 2> MemoryRoots::getAccesses(Operation *op) {
   SmallVector<MemoryEffects::EffectInstance> effects;
   if (auto interface = dyn_cast<MemoryEffectOpInterface>(op))
@@ -92,6 +87,18 @@ ArrayRef<Operation *> MemoryUses::getWriters(Value root) const {
   return found == writers.end() ? ArrayRef<Operation *>() : found->second;
 }
 
+bool tilering::isControlFlow(Operation *op) {
+  return op->getNumRegions() && !isa<tile::ReduceOp, tile::ScanOp>(op);
+}
+
+std::optional<SignalledCopy> tilering::getSignalledCopy(Operation *op) {
+  if (auto load = dyn_cast<tma::LoadOp>(op))
+    return SignalledCopy{load.getView(), load.getMbarrier()};
+  if (auto fetch = dyn_cast<tile::FetchOp>(op))
+    return SignalledCopy{fetch.getTile(), fetch.getMbarrier()};
+  return std::nullopt;
+}
+
 bool tilering::usesAsyncProxy(Operation *op) {
   auto mma = dyn_cast<tile::MmaOp>(op);
   return mma ? mma.getUnit() == tile::MmaUnit::Warpgroup
@@ -100,7 +107,8 @@ bool tilering::usesAsyncProxy(Operation *op) {
 
 bool tilering::outlastsIssue(Operation *op) {
   auto mma = dyn_cast<tile::MmaOp>(op);
-  return mma ? mma.getAsync() : isa<tma::LoadOp, tma::StoreOp>(op);
+  return mma ? mma.getAsync()
+             : isa<tile::FetchOp, tma::LoadOp, tma::StoreOp>(op);
 }
 
 std::optional<int64_t> tilering::getPendingProducts(Operation *op) {

@@ -5,25 +5,50 @@
 using namespace mlir;
 using namespace tilering;
 
-std::optional<StringRef> tilering::findWarpgroupObstacle(tile::MmaOp mma,
-                                                         const Chip &chip) {
+std::optional<StringRef> tilering::findThreadObstacle(tile::MmaOp mma) {
   ThreadGroupOpInterface group = getThreadGroup(mma);
-  if (!chip.hasWarpgroupMma)
+  if (!mma->getParentOfType<tile::KernelOp>().requireChip()->hasWarpgroupMma)
     return "the target has no wgmma";
   if (group.getFirstWarp() % warpsPerWarpgroup ||
       group.getNumWarps() % warpsPerWarpgroup)
     return "its warps are not whole warpgroups";
   if (mma.getType().getDimSize(0) % WarpgroupMmaTiling::instructionM)
     return "M is not a multiple of 64";
-  for (Value operand : {mma.getLhs(), mma.getRhs()})
-    if (!cast<tma::ViewType>(operand.getType()).getSwizzle())
-      return "an operand is not swizzled";
   return std::nullopt;
 }
 
-WarpMmaTiling tilering::getWarpTiling(tile::MmaOp mma) {
-  ArrayRef<int64_t> shape = mma.getType().getShape();
-  return {shape[0], shape[1], getThreadGroup(mma).getNumWarps()};
+std::optional<StringRef> tilering::findWarpgroupObstacle(tile::MmaOp mma) {
+  if (std::optional<StringRef> obstacle = findThreadObstacle(mma))
+    return obstacle;
+  for (OpOperand &operand : mma->getOpOperands().take_front(2)) {
+    auto view = dyn_cast<tma::ViewType>(operand.get().getType());
+    if (view && view.hasLayout() && !view.getSwizzle())
+      return "an operand is not swizzled";
+    if (needsTransposition(operand))
+      return "an operand is not K-major, and not of 16 bits";
+  }
+  return std::nullopt;
+}
+
+bool tilering::needsTransposition(OpOperand &operand) {
+  auto view = dyn_cast<tma::ViewType>(operand.get().getType());
+  return view && view.hasLayout() && view.getElementBytes() != 2 &&
+         view.getOrder().front() != getKDim(operand);
+}
+
+WarpMmaTiling tilering::getWarpTiling(tile::MmaOp mma,
+                                      WarpMmaTiling::Share share) {
+  auto getTiling = [&](WarpMmaTiling::Share each) {
+    ArrayRef<int64_t> shape = mma.getType().getShape();
+    return WarpMmaTiling(shape[0], shape[1], getThreadGroup(mma).getNumWarps(),
+                         each);
+  };
+  using enum WarpMmaTiling::Share;
+  if (const Layout *layout = tile::getLayout(mma.getType()))
+    for (WarpMmaTiling tiling : {getTiling(Square), getTiling(Rows)})
+      if (tiling.getAccumulator() == *layout)
+        return tiling;
+  return getTiling(share);
 }
 
 WarpgroupMmaTiling tilering::getWarpgroupTiling(tile::MmaOp mma) {
@@ -37,15 +62,20 @@ WarpgroupMmaTiling tilering::getWarpgroupTiling(tile::MmaOp mma) {
   return {shape[0], shape[1], getThreadGroup(mma).getNumWarps(), granuleN};
 }
 
-Layout tilering::getAccumulatorLayout(tile::MmaOp mma) {
-  return mma.getUnit() == tile::MmaUnit::Warpgroup
-             ? getWarpgroupTiling(mma).getAccumulator()
-             : getWarpTiling(mma).getAccumulator();
+Layout tilering::getOperandLayout(OpOperand &operand) {
+  auto mma = cast<tile::MmaOp>(operand.getOwner());
+  int64_t k = mma.getDepth(), bytes = mma.getOperandBytes();
+  if (mma.getUnit() == tile::MmaUnit::Warpgroup)
+    return getWarpgroupTiling(mma).getLhs(k, bytes);
+  WarpMmaTiling tiling = getWarpTiling(mma);
+  return operand.getOperandNumber() == 0 ? tiling.getLhs(k, bytes)
+                                         : tiling.getRhs(k, bytes);
 }
 
 bool tilering::feedsProduct(Value value) {
-  return llvm::any_of(value.getUsers(), [](Operation *user) {
-    return isa<tile::MmaOp>(user) ||
+  return llvm::any_of(value.getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    return (isa<tile::MmaOp>(user) && use.getOperandNumber() < 2) ||
            (isa<tile::PermuteOp>(user) && feedsProduct(user->getResult(0)));
   });
 }

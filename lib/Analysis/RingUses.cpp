@@ -2,6 +2,7 @@
 
 #include "tilering/Analysis/RingUses.h"
 
+#include "tilering/Analysis/ArrayWindow.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -38,6 +39,12 @@ FailureOr<RingUses> RingUses::get(CreateOp ring) {
   if (failed(collect(ring, uses)))
     return failure();
   return uses;
+}
+
+bool tilering::needsThreads(FillOp fill) {
+  std::optional<ArrayWindow> window = ArrayWindow::get(fill.getPartition());
+  return fill.getVia() != tile::CopyEngine::Tma || !window ||
+         !suitsEveryTile(fill, *window);
 }
 
 CommitOp tilering::getAdjacentCommit(AcquireOp acquire) {

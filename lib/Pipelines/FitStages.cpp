@@ -61,7 +61,8 @@ private:
     if (op.getVia())
       return;
     op.setVia(tile::CopyEngine::Threads);
-    if (remarks)
+    if (remarks &&
+        !op->template getParentOfType<tile::KernelOp>().getVariantOf())
       emitRemark(op.getLoc(), "copied by threads: shared memory is short");
   }
 
@@ -69,10 +70,12 @@ private:
     const Chip *chip = kernel.requireChip();
     if (!chip)
       return failure();
+    int64_t available =
+        chip->getSharedBytes(kernel.getBlocksPerMultiprocessor());
     FailureOr<int64_t> bytes = measure(kernel, 1);
     if (failed(bytes))
       return failure();
-    if (*bytes > chip->sharedBytesPerBlock) {
+    if (*bytes > available) {
       kernel.walk([&](tile::StoreOp store) { leaveToThreads(store); });
       kernel.walk([&](tile::LoadOp load) {
         if (!feedsProduct(load))
@@ -87,12 +90,11 @@ private:
       bytes = measure(kernel, stages);
       if (failed(bytes))
         return failure();
-      if (*bytes <= chip->sharedBytesPerBlock)
+      if (*bytes <= available)
         break;
       // The need falls at most in proportion to the stages, so the counts in
       // between cannot fit.
-      stages =
-          std::max<int64_t>(stages * chip->sharedBytesPerBlock / *bytes, 1);
+      stages = std::max<int64_t>(stages * available / *bytes, 1);
     }
     kernel.setStages(stages);
     return success();

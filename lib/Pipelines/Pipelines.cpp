@@ -3,6 +3,7 @@
 #include "tilering/Pipelines/Pipelines.h"
 
 #include "Schedule.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -32,7 +33,7 @@ void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
   pm.addPass(ring::createRingRunAheadPass());
   pm.addPass(tile::createTileStagePass());
   pm.addPass(tile::createTileAssignLayoutsPass());
-  pm.addPass(tile::createTileStagePass()); // For the new conversions.
+  pm.addPass(tile::createTileStagePass()); // For what now changes warps.
   pm.addPass(ring::createRingOverlapPass());
   if (!isTrial)
     pm.addPass(ring::createRingCheckPass());
@@ -42,10 +43,13 @@ void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
 
 void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
                                        const TileToNVVMOptions &options) {
+  pm.addPass(tile::createTileInlinePass());
   OpPassManager &preparing = pm.nest<tile::KernelOp>();
   preparing.addPass(tile::createTilePreparePass(
       {options.target, options.stages, options.warpSpecialize}));
+  preparing.addPass(tile::createTileSimplifyPass());
   preparing.addPass(createCSEPass());
+  pm.addPass(tile::createTileAddVariantsPass());
   pm.addPass(createFitStagesPass({options.remarks}));
 
   OpPassManager &scheduling = pm.nest<tile::KernelOp>();
@@ -63,10 +67,11 @@ void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
 }
 
 void tilering::registerDialects(DialectRegistry &registry) {
-  registry.insert<arith::ArithDialect, gpu::GPUDialect, LLVM::LLVMDialect,
-                  math::MathDialect, memref::MemRefDialect, NVVM::NVVMDialect,
-                  ring::RingDialect, scf::SCFDialect, tensor::TensorDialect,
-                  tile::TileDialect, tma::TmaDialect, ub::UBDialect>();
+  registry.insert<arith::ArithDialect, func::FuncDialect, gpu::GPUDialect,
+                  LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
+                  NVVM::NVVMDialect, ring::RingDialect, scf::SCFDialect,
+                  tensor::TensorDialect, tile::TileDialect, tma::TmaDialect,
+                  ub::UBDialect>();
 }
 
 void tilering::registerPasses() {

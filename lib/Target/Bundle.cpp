@@ -56,7 +56,10 @@ static DenseMap<Operation *, unsigned> reportLog(gpu::GPUModuleOp module,
 static LogicalResult checkRegisterSplit(LLVM::LLVMFuncOp kernel,
                                         const Chip &chip, int64_t threads,
                                         int64_t registers) {
-  int64_t planned = chip.getEntryRegisters(threads / threadsPerWarp);
+  auto occupancy = kernel->getAttrOfType<IntegerAttr>(
+      NVVM::NVVMDialect::getMinctasmAttrName());
+  int64_t planned = chip.getEntryRegisters(threads / threadsPerWarp,
+                                           occupancy ? occupancy.getInt() : 1);
   WalkResult result = kernel.walk(
       [](NVVM::SetMaxRegisterOp) { return WalkResult::interrupt(); });
   if (!result.wasInterrupted() ||
@@ -120,7 +123,11 @@ FailureOr<Bundle> tilering::translateToBundle(gpu::GPUModuleOp module,
         return failure();
     }
     warnOfOldAssembler(kernel, assembly->version);
-    bundle.kernels.push_back(std::move(*manifest));
+    // A kernel's general variant follows it.
+    if (!bundle.kernels.empty() && bundle.kernels.back().name == manifest->name)
+      llvm::append_range(bundle.kernels.back().variants, manifest->variants);
+    else
+      bundle.kernels.push_back(std::move(*manifest));
   }
   return bundle;
 }

@@ -27,10 +27,6 @@ class MemoryRoots {
 public:
   llvm::SmallVector<mlir::Value, 1> get(mlir::Value value);
 
-  /// Returns the kernel argument behind an array, a partition or a map, or null
-  /// if it may be one of several.
-  mlir::BlockArgument getArgument(mlir::Value value);
-
   /// Returns the reads and writes that `op` itself declares on its operands.
   llvm::SmallVector<Access, 2> getAccesses(mlir::Operation *op);
 
@@ -51,6 +47,16 @@ private:
       llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Operation *>>;
   OpsByRoot readers, writers;
 };
+
+/// Returns true if `op` has regions that are parts of the program, as a
+/// combiner is not.
+bool isControlFlow(mlir::Operation *op);
+
+/// The operands of a copy into shared memory that reports to an mbarrier.
+struct SignalledCopy {
+  mlir::Value view, mbarrier;
+};
+std::optional<SignalledCopy> getSignalledCopy(mlir::Operation *op);
 
 /// Returns true if `op` reaches shared memory through the copy engine or
 /// `wgmma`, and not through its threads' own loads and stores.

@@ -1,8 +1,4 @@
 //===- MmaTiling.h - How a product maps to hardware -------------*- C++ -*-===//
-//
-// The functions that take a product need its operands as views with layouts.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef TILERING_ANALYSIS_MMATILING_H
 #define TILERING_ANALYSIS_MMATILING_H
@@ -15,15 +11,31 @@ namespace tilering {
 /// Returns true if a product uses `value`, perhaps permuted.
 bool feedsProduct(mlir::Value value);
 
-/// Returns why warpgroups cannot issue `mma` on `chip`, or nothing if they can.
-std::optional<llvm::StringRef> findWarpgroupObstacle(tile::MmaOp mma,
-                                                     const Chip &chip);
+/// Returns why the threads that run `mma` cannot issue `wgmma` for its shape,
+/// or nothing if they can.
+std::optional<llvm::StringRef> findThreadObstacle(tile::MmaOp mma);
 
-WarpMmaTiling getWarpTiling(tile::MmaOp mma);
+/// The same, also for those of its operands that are views with layouts.
+std::optional<llvm::StringRef> findWarpgroupObstacle(tile::MmaOp mma);
+
+/// Returns the dimension of an operand that its product sums over.
+inline int64_t getKDim(mlir::OpOperand &operand) {
+  return 1 - operand.getOperandNumber();
+}
+
+/// Returns true if `operand` is a view that `wgmma` would have to transpose,
+/// which it can only for elements of 16 bits.
+bool needsTransposition(mlir::OpOperand &operand);
+
+/// Returns the tiling that the accumulator's layout is of, or else the one with
+/// that `share`.
+WarpMmaTiling
+getWarpTiling(tile::MmaOp mma,
+              WarpMmaTiling::Share share = WarpMmaTiling::Share::Square);
 WarpgroupMmaTiling getWarpgroupTiling(tile::MmaOp mma);
 
-/// Returns the layout that the unit of `mma` needs of its accumulator.
-Layout getAccumulatorLayout(tile::MmaOp mma);
+/// Returns the layout that the tensor cores need of `operand` in registers.
+Layout getOperandLayout(mlir::OpOperand &operand);
 
 } // namespace tilering
 

@@ -22,6 +22,9 @@ struct RingUses {
   llvm::SmallSetVector<ThreadGroupOpInterface, 2> producers, consumers;
 };
 
+/// Returns true if the producer's threads may have to copy the tile themselves.
+bool needsThreads(ring::FillOp fill);
+
 /// Returns the commit of the stage that `acquire` opens, if it follows in the
 /// same block with nothing between them but fills and ops without effects.
 ring::CommitOp getAdjacentCommit(ring::AcquireOp acquire);

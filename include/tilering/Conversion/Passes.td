@@ -7,15 +7,16 @@ include "mlir/Pass/PassBase.td"
 
 def ConvertTileToRingPass
     : Pass<"convert-tile-to-ring", "::tilering::tile::KernelOp"> {
-  let summary = "Passes the loads that use the copy engine through rings";
+  let summary = "Passes the loads that may run ahead through rings";
   let description = [{
-    Loads `via tma` that are needed together share a stage. Each is acquired,
-    filled, committed, awaited and released in turn, so the result is still a
-    sequential program. Products read the stage itself, and other users a
-    `tile.read` of it. The cursors are carried through the whole loop nest.
+    Loads `via tma` or `via cp_async` that are needed together share a stage.
+    Each is acquired, filled, committed, awaited and released in turn, so the
+    result is still a sequential program. Products read the stage itself, and
+    other users a `tile.read` of it. The cursors are carried through the whole
+    loop nest.
 
     A ring in an innermost loop gets the kernel's `stages`, or 2 without that
-    hint. Any other ring gets one stage.
+    hint. Any other ring gets one stage. A load's own hint comes before both.
   }];
   let dependentDialects = ["::tilering::ring::RingDialect"];
 }
@@ -26,9 +27,14 @@ def ConvertRingToTmaPass
   let description = [{
     A cursor becomes an index and a parity. A ring becomes one allocation of
     stages, with a "full" and an "empty" mbarrier for each. Fills, and stores
-    `via tma`, become tensor copies. Roles remain. Views must have layouts.
+    `via tma`, become tensor copies; a fill that TMA cannot do, or cannot do for
+    every tile, becomes or includes a `tile.fetch`. Roles remain. Views must have
+    layouts.
   }];
-  let dependentDialects = ["::mlir::scf::SCFDialect"];
+  let dependentDialects = [
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
 }
 
 def BindLaunchPass : Pass<"tile-bind-launch", "::tilering::tile::KernelOp"> {
@@ -38,6 +44,7 @@ def BindLaunchPass : Pass<"tile-bind-launch", "::tilering::tile::KernelOp"> {
     grid, the assumptions and the meaning of every parameter are recorded as
     JSON in the `manifest` attribute.
   }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 def ConvertTileToNVVMPass
@@ -51,6 +58,7 @@ def ConvertTileToNVVMPass
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect",
     "::mlir::NVVM::NVVMDialect",
+    "::mlir::cf::ControlFlowDialect",
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
   ];

@@ -1,6 +1,9 @@
 //===- BindLaunch.cpp - Building the manifest -----------------------------===//
 
-#include "KernelToLLVM/LaunchProgram.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Support/DebugStringHelper.h"
+#include "tilering/Analysis/ArrayWindow.h"
+#include "tilering/Analysis/LaunchProgram.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Conversion/Passes.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
@@ -16,19 +19,8 @@ using namespace mlir;
 using namespace tilering;
 
 static ElementType getElementType(Type type) {
-  if (type.isBF16())
-    return ElementType::BF16;
-  bool isFloat = isa<FloatType>(type);
-  switch (type.isIndex() ? 64 : type.getIntOrFloatBitWidth()) {
-  case 8:
-    return ElementType::I8;
-  case 16:
-    return isFloat ? ElementType::F16 : ElementType::I16;
-  case 32:
-    return isFloat ? ElementType::F32 : ElementType::I32;
-  default:
-    return isFloat ? ElementType::F64 : ElementType::I64;
-  }
+  return type.isIndex() ? ElementType::I64
+                        : *symbolizeElementType(debugString(type));
 }
 
 static std::vector<std::optional<int64_t>> getKnown(ArrayRef<int64_t> values) {
@@ -53,7 +45,7 @@ private:
   LogicalResult addGrid(tile::GridOp grid);
   LogicalResult addLaunchOps();
   LogicalResult addTensorMaps();
-  void addTensorMap(BlockArgument array, tma::ViewType view, Location loc);
+  void addTensorMap(BlockArgument array, tma::MapType map, Location loc);
 
   tile::KernelOp kernel;
   MemoryRoots roots;
@@ -131,21 +123,26 @@ LogicalResult LaunchBinder::addLaunchOps() {
                 [&](auto fact) { return program.addAssumption(fact); });
     if (failed(result))
       return failure();
+    if (auto assume = dyn_cast<tile::AssumeOp>(op)) {
+      OpBuilder builder(assume);
+      LLVM::AssumeOp::create(builder, op.getLoc(), assume.getCondition());
+    }
     op.erase();
   }
   return success();
 }
 
-void LaunchBinder::addTensorMap(BlockArgument array, tma::ViewType view,
+void LaunchBinder::addTensorMap(BlockArgument array, tma::MapType map,
                                 Location loc) {
   unsigned index = array.getArgNumber();
+  tma::ViewType view = map.getView();
   Coordinates box = *view.getSharedTile().getCopyBox();
   TensorMapRecipe recipe{.swizzleBytes =
                              static_cast<unsigned>(view.getSwizzle())};
-  for (int64_t dim : view.getOrder()) {
-    recipe.order.push_back(dim);
+  llvm::append_range(recipe.order, map.getArrayOrder());
+  for (int64_t dim : view.getOrder())
     recipe.box.push_back(box[dim]);
-  }
+  recipe.box.resize(recipe.order.size(), 1);
   variant.parameters.push_back({.kind = Parameter::Kind::TensorMap,
                                 .argument = index,
                                 .tensorMap = recipe});
@@ -173,11 +170,11 @@ void LaunchBinder::addTensorMap(BlockArgument array, tma::ViewType view,
 LogicalResult LaunchBinder::addTensorMaps() {
   llvm::MapVector<std::pair<Value, Type>, SmallVector<tma::TensorMapOp>> maps;
   WalkResult result = kernel.walk([&](tma::TensorMapOp map) -> WalkResult {
-    BlockArgument array = roots.getArgument(map.getArray());
-    if (!array)
+    std::optional<ArrayWindow> window = ArrayWindow::get(map.getArray());
+    if (!window || !window->isWhole())
       return map.emitOpError("needs one argument of the kernel, but its array "
-                             "is chosen at run time");
-    maps[{array, map.getType()}].push_back(map);
+                             "is a view or is chosen at run time");
+    maps[{window->getArgument(), map.getType()}].push_back(map);
     return success();
   });
   if (result.wasInterrupted())
@@ -185,7 +182,7 @@ LogicalResult LaunchBinder::addTensorMaps() {
 
   for (auto &[key, ops] : maps) {
     tma::TensorMapOp first = ops.front();
-    addTensorMap(cast<BlockArgument>(key.first), first.getType().getView(),
+    addTensorMap(cast<BlockArgument>(key.first), first.getType(),
                  first.getLoc());
     unsigned position = kernel.getNumArguments();
     if (failed(kernel.insertArgument(position, first.getType(),
@@ -208,7 +205,7 @@ LogicalResult LaunchBinder::run() {
       return kernel.emitError()
              << "argument '" << kernel.getArgumentName(index)
              << "' is a tensor map, which only this pass may add";
-  manifest.name = kernel.getSymName();
+  manifest.name = kernel.getVariantOf().value_or(kernel.getSymName());
   variant.symbol = kernel.getSymName();
   variant.block[0] = kernel.getNumWarps() * threadsPerWarp;
   variant.sharedBytes = *kernel.getSharedBytes();
@@ -217,6 +214,9 @@ LogicalResult LaunchBinder::run() {
   requireDisjointArrays();
   if (failed(addLaunchOps()) || failed(addTensorMaps()))
     return failure();
+  // A grid that does not divide into clusters is launched without them.
+  if (uint64_t blocks = kernel.getCluster().value_or(1); blocks > 1)
+    manifest.variants.emplace_back(variant).cluster[0] = blocks;
   manifest.variants.push_back(variant);
   kernel.setManifest(printManifest(manifest));
   return success();

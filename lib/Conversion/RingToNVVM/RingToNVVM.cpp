@@ -30,7 +30,9 @@ static void lowerRoles(ring::SpecializeOp specialize, const Chip &chip) {
   IRRewriter rewriter(b.getContext());
   ThreadPlaces places;
   Value warp = emitWarpInBlock(b);
-  int64_t entryRegisters = chip.getEntryRegisters(specialize.getNumWarps());
+  int64_t entryRegisters = chip.getEntryRegisters(
+      specialize.getNumWarps(), cast<tile::KernelOp>(specialize->getParentOp())
+                                    .getBlocksPerMultiprocessor());
 
   for (ring::RoleOp role : specialize.getRoles()) {
     role.walk([&](ring::InstanceOp op) {

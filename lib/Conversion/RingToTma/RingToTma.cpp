@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Threads.h"
+#include "RingToTma/Copies.h"
 #include "RingToTma/Cursors.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -23,64 +24,6 @@ namespace tilering {
 using namespace mlir;
 using namespace tilering;
 using tma::Scope;
-
-//===----------------------------------------------------------------------===//
-// Tensor copies
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// The operands of a tensor copy of one tile of a partition.
-struct CopyTarget {
-  Value map;
-  SmallVector<Value> coordinates;
-};
-} // namespace
-
-/// Works for a fill or a store, at the builder's insertion point.
-template <typename CopyOp>
-static FailureOr<CopyTarget> emitCopyTarget(ImplicitLocOpBuilder &b, CopyOp op,
-                                            tma::ViewType view) {
-  BlockArgument array = MemoryRoots().getArgument(op.getPartition());
-  if (!array)
-    return op.emitOpError("cannot use TMA on an array chosen at run time");
-
-  CopyTarget target;
-  target.map = tma::TensorMapOp::create(
-      b, tma::MapType::get(b.getContext(), view), ring::makeVisible(array, op));
-  for (auto [index, extent] :
-       llvm::zip_equal(op.getIndices(), view.getShape())) {
-    // A tile that is outside the array must not wrap around into it.
-    Value limit =
-        arith::ConstantIndexOp::create(b, tma::maxArrayExtent / extent + 1);
-    Value narrow = b.createOrFold<arith::IndexCastUIOp>(
-        b.getI32Type(), b.createOrFold<arith::MinUIOp>(index, limit));
-    target.coordinates.push_back(
-        b.createOrFold<arith::MulIOp>(narrow, emitI32(b, extent)));
-  }
-  return target;
-}
-
-static LogicalResult lowerStore(tile::StoreOp store) {
-  if (store.getVia() != tile::CopyEngine::Tma)
-    return success();
-  auto view = dyn_cast<tma::ViewType>(store.getTile().getType());
-  if (!view)
-    return store.emitOpError("needs a view to store; run --tile-stage first");
-  if (store->getParentOfType<tma::ElectOp>())
-    return store.emitOpError("needs all threads, but is run by one");
-
-  ImplicitLocOpBuilder b(store.getLoc(), store);
-  FailureOr<CopyTarget> target = emitCopyTarget(b, store, view);
-  if (failed(target))
-    return failure();
-  tma::ElectOp::create(b, Scope::Group, [&] {
-    tma::StoreOp::create(b, store.getTile(), target->map, target->coordinates);
-    if (!store.getAsync())
-      tma::StoreWaitOp::create(b);
-  });
-  store.erase();
-  return success();
-}
 
 //===----------------------------------------------------------------------===//
 // Rings
@@ -118,7 +61,10 @@ private:
 RingLowering::RingLowering(ring::CreateOp ring, RingUses ringUses)
     : ring(ring), uses(std::move(ringUses)),
       isFedByCopies(llvm::all_of(uses.acquires, [](ring::AcquireOp acquire) {
-        return llvm::all_of(acquire->getUsers(), llvm::IsaPred<ring::FillOp>);
+        return llvm::all_of(acquire->getUsers(), [](Operation *user) {
+          auto fill = dyn_cast<ring::FillOp>(user);
+          return fill && !needsThreads(fill);
+        });
       })) {}
 
 void RingLowering::initialize() {
@@ -204,7 +150,7 @@ LogicalResult RingLowering::lower(ring::AcquireOp acquire) {
   for (Operation *user : acquire->getUsers()) {
     if (auto fill = dyn_cast<ring::FillOp>(user)) {
       fills.push_back(fill);
-      bytes += fill.getView().getType().getNumBytes();
+      bytes += fill.getTile().getType().getNumBytes();
     }
   }
   // With all its bytes known, a stage needs one arrival, made before its fills.
@@ -229,24 +175,9 @@ LogicalResult RingLowering::lower(ring::AcquireOp acquire) {
     open();
   acquire->replaceAllUsesWith(stage.views);
 
-  for (ring::FillOp fill : fills) {
-    b.setLoc(fill.getLoc());
-    b.setInsertionPoint(fill);
-    tma::ViewType view = fill.getView().getType();
-    if (view.getNumBytes() > tma::maxPhaseBytes)
-      return fill.emitOpError() << "needs " << view.getNumBytes()
-                                << " bytes, more than any shared memory";
-    FailureOr<CopyTarget> target = emitCopyTarget(b, fill, view);
-    if (failed(target))
+  for (ring::FillOp fill : fills)
+    if (failed(lowerFill(fill, stage.full, /*isExpected=*/commit != nullptr)))
       return failure();
-    tma::ElectOp::create(b, Scope::Group, [&] {
-      if (!commit)
-        tma::ExpectOp::create(b, stage.full, view.getNumBytes());
-      tma::LoadOp::create(b, target->map, target->coordinates, fill.getView(),
-                          stage.full);
-    });
-    fill.erase();
-  }
   acquire.erase();
   return success();
 }

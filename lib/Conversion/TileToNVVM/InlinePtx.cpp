@@ -1,39 +1,114 @@
-//===- InlinePtx.cpp - All of the project's inline PTX --------------------===//
+//===- InlinePtx.cpp - What NVVM cannot say -------------------------------===//
 
 #include "TileToNVVM/InlinePtx.h"
-
-#include "TileToNVVM/SharedMemory.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "TileToNVVM/Packing.h"
+#include "tilering/Analysis/Scratch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace tilering;
 
-/// Emits `instruction` as though it read and wrote the f32 `registers`.
-static SmallVector<Value> emitThrough(ImplicitLocOpBuilder &b,
-                                      const Twine &instruction,
-                                      ValueRange registers) {
-  std::string outputs, inputs;
-  for (size_t index : llvm::seq(registers.size())) {
-    outputs += "=f,";
-    inputs += std::to_string(index) + ",";
-  }
+static StringRef getConstraint(Value operand) {
+  Type type = operand.getType();
+  return type.isInteger(1)    ? "b"
+         : type.isF32()       ? "f"
+         : type.isInteger(32) ? "r"
+                              : "l";
+}
+
+/// Emits `text`, which reads and writes `updated` as $0 and up, and reads
+/// `inputs` as the numbers after those. Returns the new values of `updated`.
+static SmallVector<Value> emitPtx(ImplicitLocOpBuilder &b, const Twine &text,
+                                  ValueRange updated, ValueRange inputs = {}) {
+  std::string constraints;
+  for (Value value : updated)
+    constraints += ("=" + getConstraint(value) + ",").str();
+  for (Value value : inputs)
+    constraints += (getConstraint(value) + ",").str();
+  for (size_t index : llvm::seq(updated.size()))
+    constraints += std::to_string(index) + ",";
+
+  SmallVector<Type, 1> result(updated.getTypes());
+  if (updated.size() > 1)
+    result = {getStructOf(updated)};
   auto call = LLVM::InlineAsmOp::create(
-      b, registers.size() == 1 ? b.getF32Type() : getStructOf(registers),
-      registers, instruction.str(), outputs + inputs + "~{memory}",
+      b, result, llvm::to_vector(llvm::concat<Value>(inputs, updated)),
+      text.str(), constraints + "~{memory}",
       /*has_side_effects=*/true, /*is_align_stack=*/false,
       LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
       /*operand_attrs=*/nullptr);
-  return unpackStruct(b, call.getRes());
+  return updated.empty() ? SmallVector<Value>()
+                         : unpackStruct(b, call.getRes());
+}
+
+/// Returns the vector of `count` operands from number `first` on.
+static std::string listOperands(size_t first, size_t count) {
+  auto names = llvm::map_range(llvm::seq(first, first + count), [](size_t i) {
+    return "$" + std::to_string(i);
+  });
+  return "{" + llvm::join(names, ", ") + "}";
 }
 
 SmallVector<Value> tilering::emitWgmmaFence(ImplicitLocOpBuilder &b,
-                                            ValueRange accumulators) {
-  return emitThrough(b, "wgmma.fence.sync.aligned;", accumulators);
+                                            ValueRange registers) {
+  return emitPtx(b, "wgmma.fence.sync.aligned;", registers);
 }
 
 SmallVector<Value> tilering::emitWgmmaWait(ImplicitLocOpBuilder &b,
-                                           ValueRange accumulators,
+                                           ValueRange registers,
                                            int64_t pending) {
-  return emitThrough(b, "wgmma.wait_group.sync.aligned " + Twine(pending) + ";",
-                     accumulators);
+  return emitPtx(b, "wgmma.wait_group.sync.aligned " + Twine(pending) + ";",
+                 registers);
+}
+
+Value tilering::emitWgmmaFromRegisters(ImplicitLocOpBuilder &b,
+                                       const Wgmma &form, Value sums,
+                                       ValueRange lhs, Value descriptor) {
+  using enum NVVM::WGMMATypes;
+  SmallVector<Value> updated = unpackStruct(b, sums), inputs(lhs);
+  inputs.push_back(descriptor);
+  std::string text =
+      llvm::formatv("wgmma.mma_async.sync.aligned.m{0}n{1}k{2}.{3}.{4}.{5} "
+                    "{6}, {7}, ${8}, {9}",
+                    form.shape.getM(), form.shape.getN(), form.shape.getK(),
+                    stringifyEnum(form.sums), stringifyEnum(form.lhs),
+                    stringifyEnum(form.rhs), listOperands(0, updated.size()),
+                    listOperands(updated.size(), lhs.size()),
+                    updated.size() + lhs.size(), form.addsToSums ? 1 : 0);
+  if (form.sums != s32) // The signs of the operands.
+    text += ", 1, 1";
+  if (form.rhs == f16 || form.rhs == bf16)
+    text += form.transposesRhs ? ", 1" : ", 0";
+  return packStruct(b, emitPtx(b, text + ";", updated, inputs));
+}
+
+/// Returns the suffix of an access to `count` elements of `type`, as words.
+static std::string getAccessType(Type type, int64_t count) {
+  int64_t bits = 8 * count * getStorageBytes(type);
+  return bits <= 32 ? "u" + std::to_string(bits)
+                    : "v" + std::to_string(bits / 32) + ".u32";
+}
+
+SmallVector<Value> tilering::emitLoadIf(ImplicitLocOpBuilder &b,
+                                        Value condition, Value pointer,
+                                        Value padding, int64_t count) {
+  Type type = padding.getType();
+  SmallVector<Value> words = packWords(b, SmallVector<Value>(count, padding));
+  std::string text =
+      llvm::formatv("@${0} ld.global.{1} {2}, [${3}];", words.size(),
+                    getAccessType(type, count), listOperands(0, words.size()),
+                    words.size() + 1);
+  return unpackWords(b, emitPtx(b, text, words, {condition, pointer}), type,
+                     count);
+}
+
+void tilering::emitStoreIf(ImplicitLocOpBuilder &b, Value condition,
+                           Value pointer, ValueRange elements) {
+  SmallVector<Value> inputs = {condition, pointer};
+  llvm::append_range(inputs, packWords(b, elements));
+  emitPtx(b,
+          "@$0 st.global." +
+              getAccessType(elements.front().getType(), elements.size()) +
+              " [$1], " + listOperands(2, inputs.size() - 2) + ";",
+          /*updated=*/{}, inputs);
 }

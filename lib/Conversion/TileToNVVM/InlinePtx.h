@@ -1,25 +1,44 @@
-//===- InlinePtx.h - All of the project's inline PTX ------------*- C++ -*-===//
-//
-// NVVM has ops for `wgmma.fence` and `wgmma.wait_group`, but they have no
-// operands. Nothing would keep LLVM from writing an accumulator after the
-// fence, or from reading it before the wait. So the accumulators pass through
-// these.
-//
-//===----------------------------------------------------------------------===//
+//===- InlinePtx.h - What NVVM cannot say -----------------------*- C++ -*-===//
 
 #ifndef TILERING_LIB_CONVERSION_TILETONVVM_INLINEPTX_H
 #define TILERING_LIB_CONVERSION_TILETONVVM_INLINEPTX_H
 
-#include "mlir/IR/Builders.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 namespace tilering {
 
+/// NVVM's ops for these have no operands. Nothing would keep LLVM from writing
+/// a register after the fence, or from reading it before the wait. So the
+/// `registers`, each an `f32` or an `i32`, pass through.
 llvm::SmallVector<mlir::Value> emitWgmmaFence(mlir::ImplicitLocOpBuilder &b,
-                                              mlir::ValueRange accumulators);
-
+                                              mlir::ValueRange registers);
 llvm::SmallVector<mlir::Value> emitWgmmaWait(mlir::ImplicitLocOpBuilder &b,
-                                             mlir::ValueRange accumulators,
+                                             mlir::ValueRange registers,
                                              int64_t pending);
+
+/// The form of a `wgmma.mma_async`.
+struct Wgmma {
+  mlir::NVVM::MMAShapeAttr shape;
+  mlir::NVVM::WGMMATypes lhs, rhs, sums;
+  bool addsToSums, transposesRhs;
+};
+
+/// NVVM's op takes its left operand only from shared memory. `sums` and the
+/// result are structs.
+mlir::Value emitWgmmaFromRegisters(mlir::ImplicitLocOpBuilder &b,
+                                   const Wgmma &form, mlir::Value sums,
+                                   mlir::ValueRange lhs,
+                                   mlir::Value descriptor);
+
+/// Predicated accesses to up to 16 aligned bytes of global memory. LLVM has
+/// only branches for these, of which a tile would need hundreds. A load that
+/// does not take place gives `padding` for each of its `count` elements.
+llvm::SmallVector<mlir::Value> emitLoadIf(mlir::ImplicitLocOpBuilder &b,
+                                          mlir::Value condition,
+                                          mlir::Value pointer,
+                                          mlir::Value padding, int64_t count);
+void emitStoreIf(mlir::ImplicitLocOpBuilder &b, mlir::Value condition,
+                 mlir::Value pointer, mlir::ValueRange elements);
 
 } // namespace tilering
 

@@ -15,10 +15,9 @@ static Value emitWith(ImplicitLocOpBuilder &b, Value value, int64_t constant) {
   return b.createOrFold<OpT>(value, emitI32(b, constant));
 }
 
-/// Emits the exclusive or of the `images` of the set bits of `input`. Bits that
-/// move by the same distance move together.
-static Value emitLinearMap(ImplicitLocOpBuilder &b, Value input,
-                           ArrayRef<int64_t> images) {
+Value tilering::emitLinearMap(ImplicitLocOpBuilder &b, Value input,
+                              ArrayRef<int64_t> images) {
+  // Bits that move by the same distance move together.
   std::map<int, int64_t> masksByShift;
   for (auto [from, image] : llvm::enumerate(images))
     for (uint64_t bits = image; bits; bits &= bits - 1)
@@ -34,16 +33,14 @@ static Value emitLinearMap(ImplicitLocOpBuilder &b, Value input,
   return result;
 }
 
-/// Emits `value / stride % radix`.
-static Value emitDigit(ImplicitLocOpBuilder &b, Value value, int64_t stride,
-                       int64_t radix) {
+Value tilering::emitDigit(ImplicitLocOpBuilder &b, Value value, int64_t stride,
+                          int64_t radix) {
   return emitWith<arith::RemUIOp>(b, emitWith<arith::DivUIOp>(b, value, stride),
                                   radix);
 }
 
-/// Emits `sum + digit * weight`.
-static Value addWeighted(ImplicitLocOpBuilder &b, Value sum, Value digit,
-                         int64_t weight) {
+Value tilering::addWeighted(ImplicitLocOpBuilder &b, Value sum, Value digit,
+                            int64_t weight) {
   return b.createOrFold<arith::AddIOp>(
       emitWith<arith::MulIOp>(b, digit, weight), sum);
 }
@@ -104,7 +101,7 @@ Value tilering::emitLocate(ImplicitLocOpBuilder &b, const Layout &layout,
   return offset;
 }
 
-void tilering::enterIfOwner(ImplicitLocOpBuilder &b, const Layout &layout,
+Value tilering::emitIsOwner(ImplicitLocOpBuilder &b, const Layout &layout,
                             const ThreadPlace &place) {
   SmallVector<Value> copies;
   for (auto [axis, index] :
@@ -115,13 +112,16 @@ void tilering::enterIfOwner(ImplicitLocOpBuilder &b, const Layout &layout,
       if (digit.axis == axis && !digit.dim)
         copies.push_back(emitDigit(b, index, digit.axisStride, digit.radix));
   }
-  if (copies.empty())
-    return;
-
   Value zero = emitI32(b, 0), any = zero;
   for (Value copy : copies)
     any = b.createOrFold<arith::OrIOp>(copy, any);
-  Value isFirst = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, any, zero);
-  b.setInsertionPoint(
-      scf::IfOp::create(b, isFirst, /*withElseRegion=*/false).thenYield());
+  return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::eq, any, zero);
+}
+
+void tilering::enterIfOwner(ImplicitLocOpBuilder &b, const Layout &layout,
+                            const ThreadPlace &place) {
+  if (layout.repeatsThreads())
+    b.setInsertionPoint(scf::IfOp::create(b, emitIsOwner(b, layout, place),
+                                          /*withElseRegion=*/false)
+                            .thenYield());
 }

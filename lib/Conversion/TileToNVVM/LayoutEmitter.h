@@ -8,6 +8,18 @@
 
 namespace tilering {
 
+/// Emits the exclusive or of the `images` of the set bits of `input`.
+mlir::Value emitLinearMap(mlir::ImplicitLocOpBuilder &b, mlir::Value input,
+                          llvm::ArrayRef<int64_t> images);
+
+/// Emits `value / stride % radix`.
+mlir::Value emitDigit(mlir::ImplicitLocOpBuilder &b, mlir::Value value,
+                      int64_t stride, int64_t radix);
+
+/// Emits `sum + digit * weight`.
+mlir::Value addWeighted(mlir::ImplicitLocOpBuilder &b, mlir::Value sum,
+                        mlir::Value digit, int64_t weight);
+
 /// Emits, as `i32` values, the coordinates of the elements that a thread holds.
 class ElementEmitter {
 public:
@@ -28,6 +40,10 @@ private:
 /// Emits the offset, in elements, of `element` in the shared layout `layout`.
 mlir::Value emitLocate(mlir::ImplicitLocOpBuilder &b, const Layout &layout,
                        mlir::ValueRange element);
+
+/// Emits whether this thread is the first of those that hold its elements.
+mlir::Value emitIsOwner(mlir::ImplicitLocOpBuilder &b, const Layout &layout,
+                        const ThreadPlace &place);
 
 /// Where several threads hold the same elements, emits a branch that only the
 /// first takes, and moves the insertion point into it.

@@ -1,183 +1,113 @@
-//===- Mma.cpp - Products on the tensor cores -----------------------------===//
+//===- Mma.cpp - Lowering products ----------------------------------------===//
 
 #include "TileToNVVM/InlinePtx.h"
-#include "TileToNVVM/LayoutEmitter.h"
-#include "TileToNVVM/Patterns.h"
+#include "TileToNVVM/Packing.h"
 #include "TileToNVVM/SharedMemory.h"
+#include "TileToNVVM/WarpgroupMma.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tilering/Analysis/MmaTiling.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace tilering;
 
-static tma::ViewType getViewType(Value view) {
-  return cast<tma::ViewType>(view.getType());
+using tile::MmaOp;
+using tile::MmaUnit;
+
+static Type getElementOf(Value operand) {
+  return tile::getBareTileType(operand.getType()).getElementType();
 }
 
 //===----------------------------------------------------------------------===//
-// wgmma
+// By warps
 //===----------------------------------------------------------------------===//
 
 namespace {
-/// Makes the matrix descriptors of one operand of a warpgroup's products.
-class DescriptorEmitter {
+/// The fragments of an operand, in registers or in shared memory.
+class Fragments {
 public:
-  /// `kDim` is the view's dimension that the product sums over. The warpgroup's
-  /// share starts at `start` along the other.
-  DescriptorEmitter(ImplicitLocOpBuilder &b, Value view, unsigned kDim,
-                    Value start);
+  Fragments(ThreadBuilder &b, OpOperand &operand, ValueRange converted)
+      : b(b), registers(converted),
+        size((operand.getOperandNumber() == 0 ? 16 : 8) /
+             cast<MmaOp>(operand.getOwner()).getOperandBytes()) {
+    if (isa<tma::ViewType>(operand.get().getType()))
+      mover.emplace(b, SharedBuffer::of(b, converted.front()),
+                    getOperandLayout(operand), b.getPlace(), Direction::Read);
+  }
 
-  bool isKMajor() const { return type.getOrder().front() == kDim; }
-
-  /// Returns the descriptor of the part at `mn` and `k` within the share.
-  Value emit(int64_t mn, int64_t k);
+  /// Returns the words of a fragment, in the type that NVVM wants of them.
+  SmallVector<Value> get(int64_t index) {
+    SmallVector<Value> &words = cache[index];
+    if (!words.empty())
+      return words;
+    SmallVector<Value> elements;
+    for (int64_t reg : llvm::seq(index * size, (index + 1) * size))
+      elements.push_back(mover ? mover->read(reg) : registers[reg]);
+    words = packWords(b, elements);
+    if (Type element = elements.front().getType(); element.isF16())
+      for (Value &word : words)
+        word =
+            b.createOrFold<LLVM::BitcastOp>(VectorType::get(2, element), word);
+    return words;
+  }
 
 private:
-  /// Returns the distance of an element from the first, in the descriptor's
-  /// units of 16 bytes.
-  int64_t getDistance(int64_t mn, int64_t k) const;
-
-  ImplicitLocOpBuilder &b;
-  tma::ViewType type;
-  Layout layout;
-  unsigned kDim;
-  Value low, high;
+  ThreadBuilder &b;
+  ValueRange registers;
+  int64_t size;
+  std::optional<SharedMover> mover;
+  DenseMap<int64_t, SmallVector<Value>> cache;
 };
 } // namespace
 
-DescriptorEmitter::DescriptorEmitter(ImplicitLocOpBuilder &b, Value view,
-                                     unsigned kDim, Value start)
-    : b(b), type(getViewType(view)), layout(type.getSharedTile().getLayout()),
-      kDim(kDim) {
-  SmallVector<Value> corner(2, start);
-  corner[kDim] = emitI32(b, 0);
-  Value base =
-      LLVM::PtrToIntOp::create(b, b.getI32Type(), emitAddress(b, view));
-  Value offset = emitLocate(b, layout, corner);
-  Value address = arith::AddIOp::create(
-      b, base,
-      arith::MulIOp::create(b, offset, emitI32(b, type.getElementBytes())));
-
-  // The stride steps over a period of the swizzle, and the leading offset over
-  // a panel, which only an operand that is not K-major can span.
-  int64_t stride = swizzleRows * type.getSwizzle() / 16;
-  int64_t leading =
-      isKMajor() ? 0 : type.getShape()[kDim] * type.getSwizzle() / 16;
-  int64_t mode = type.getSwizzle() == 128 ? 1 : type.getSwizzle() == 64 ? 2 : 3;
-  Value field = arith::AndIOp::create(b, address, emitI32(b, 0x3FFFF));
-  field = arith::ShRUIOp::create(b, field, emitI32(b, 4));
-  low = arith::OrIOp::create(b, field, emitI32(b, leading << 16));
-  high = emitI32(b, static_cast<int32_t>(mode << 30 | stride));
-}
-
-int64_t DescriptorEmitter::getDistance(int64_t mn, int64_t k) const {
-  Coordinates element(2, mn);
-  element[kDim] = k;
-  return layout.locate(element)[Axis::Offset] * type.getElementBytes() / 16;
-}
-
-Value DescriptorEmitter::emit(int64_t mn, int64_t k) {
-  // The start is the lowest field, and no address carries out of it.
-  Value moved =
-      b.createOrFold<arith::AddIOp>(low, emitI32(b, getDistance(mn, k)));
-  return LLVM::BitcastOp::create(b, b.getI64Type(),
-                                 packVector(b, {moved, high}));
-}
-
-static SmallVector<Value> emitWarpgroupMma(ImplicitLocOpBuilder &b,
-                                           tile::MmaOp op, Value lhsView,
-                                           Value rhsView, ValueRange initial,
-                                           ThreadPlace place) {
-  using Tiling = WarpgroupMmaTiling;
-  Tiling tiling = getWarpgroupTiling(op);
-  Layout layout = tiling.getAccumulator();
-  place.lane = emitI32(b, 0);
-  place.warp =
-      arith::AndIOp::create(b, place.warp, emitI32(b, -warpsPerWarpgroup));
-  SmallVector<Value> corner = ElementEmitter(b, layout, place).emit(0);
-  DescriptorEmitter lhs(b, lhsView, /*kDim=*/1, corner[0]);
-  DescriptorEmitter rhs(b, rhsView, /*kDim=*/0, corner[1]);
-
-  auto shape = b.getAttr<NVVM::MMAShapeAttr>(
-      Tiling::instructionM, tiling.getInstructionN(), Tiling::instructionK);
-  NVVM::WGMMATypes type = getViewType(lhsView).getElementType().isBF16()
-                              ? NVVM::WGMMATypes::bf16
-                              : NVVM::WGMMATypes::f16;
-  using enum NVVM::MMALayout;
-  size_t width = tiling.getInstructionN() / 2;
-
-  SmallVector<Value> sums = emitWgmmaFence(b, initial);
-  SmallVector<Value> parts;
-  for (size_t first = 0; first < sums.size(); first += width)
-    parts.push_back(packStruct(b, ArrayRef(sums).slice(first, width)));
-  for (int64_t k = 0, end = getViewType(lhsView).getShape()[1]; k < end;
-       k += Tiling::instructionK) {
-    for (auto [index, part] : llvm::enumerate(parts)) {
-      Coordinates at = layout.apply({{static_cast<int64_t>(index * width)}});
-      Value lhsDescriptor = lhs.emit(at[0], k);
-      Value rhsDescriptor = rhs.emit(at[1], k);
-      part = NVVM::WgmmaMmaAsyncOp::create(
-          b, part.getType(), part, lhsDescriptor, rhsDescriptor, shape, type,
-          type, NVVM::WGMMATypes::f32, NVVM::WGMMAScaleOut::one,
-          NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one,
-          lhs.isKMajor() ? row : col, rhs.isKMajor() ? col : row,
-          /*satfinite=*/nullptr);
-    }
+static Value emitMmaSync(ThreadBuilder &b, MmaOp op, ValueRange lhs,
+                         ValueRange rhs, ValueRange sums) {
+  Type element = getElementOf(op.getLhs());
+  if (element.isFloat(8)) { // NVVM's op has no form for these.
+    auto getName = [](Value operand) {
+      return isa<Float8E5M2Type>(getElementOf(operand)) ? "e5m2" : "e4m3";
+    };
+    std::string name =
+        llvm::formatv("llvm.nvvm.mma.m16n8k32.row.col.f32.{0}.{1}.f32",
+                      getName(op.getLhs()), getName(op.getRhs()));
+    return LLVM::CallIntrinsicOp::create(
+               b, getStructOf(sums), b.getStringAttr(name),
+               llvm::to_vector(llvm::concat<Value>(lhs, rhs, sums)))
+        .getResults();
   }
-  NVVM::WgmmaGroupSyncAlignedOp::create(b);
 
-  sums.clear();
-  for (Value part : parts)
-    llvm::append_range(sums, unpackStruct(b, part));
-  return op.getAsync() ? sums : emitWgmmaWait(b, sums, /*pending=*/0);
-}
-
-//===----------------------------------------------------------------------===//
-// mma.sync
-//===----------------------------------------------------------------------===//
-
-/// Reads an operand as pairs of elements, in the type that NVVM wants of them.
-static SmallVector<Value> readPairs(ImplicitLocOpBuilder &b, Value view,
-                                    const Layout &layout,
-                                    const ThreadPlace &place) {
-  SmallVector<Value> elements = emitRead(b, view, layout, place), pairs;
-  for (ArrayRef<Value> rest = elements; !rest.empty();
-       rest = rest.drop_front(2)) {
-    Value pair = packVector(b, rest.take_front(2));
-    if (rest.front().getType().isBF16())
-      pair = LLVM::BitcastOp::create(b, b.getI32Type(), pair);
-    pairs.push_back(pair);
-  }
-  return pairs;
-}
-
-static SmallVector<Value> emitWarpMma(ImplicitLocOpBuilder &b, tile::MmaOp op,
-                                      Value lhsView, Value rhsView,
-                                      ValueRange initial,
-                                      const ThreadPlace &place) {
-  using Tiling = WarpMmaTiling;
-  Tiling tiling = getWarpTiling(op);
-  int64_t depth = getViewType(lhsView).getShape()[1];
-  SmallVector<Value> lhs = readPairs(b, lhsView, tiling.getLhs(depth), place);
-  SmallVector<Value> rhs = readPairs(b, rhsView, tiling.getRhs(depth), place);
-
+  using enum NVVM::MMATypes;
+  auto type = b.getAttr<NVVM::MMATypesAttr>(element.isF16()    ? f16
+                                            : element.isBF16() ? bf16
+                                            : element.isF32()  ? tf32
+                                                               : s8);
   auto shape = b.getAttr<NVVM::MMAShapeAttr>(
-      Tiling::instructionM, Tiling::instructionN, Tiling::instructionK);
-  auto type = b.getAttr<NVVM::MMATypesAttr>(
-      getViewType(lhsView).getElementType().isBF16() ? NVVM::MMATypes::bf16
-                                                     : NVVM::MMATypes::f16);
+      WarpMmaTiling::instructionM, WarpMmaTiling::instructionN,
+      instructionKBytes / op.getOperandBytes());
+  auto overflow =
+      element.isInteger()
+          ? b.getAttr<NVVM::MMAIntOverflowAttr>(NVVM::MMAIntOverflow::wrapped)
+          : nullptr;
+  return NVVM::MmaOp::create(b, getStructOf(sums), shape, /*b1Op=*/nullptr,
+                             overflow, NVVM::MMALayout::row,
+                             NVVM::MMALayout::col, type, type, lhs, rhs, sums);
+}
+
+static SmallVector<Value> emitWarpMma(ThreadBuilder &b, MmaOp op,
+                                      Registers<MmaOp> operands) {
+  Fragments lhs(b, op.getLhsMutable(), operands.getLhs());
+  Fragments rhs(b, op.getRhsMutable(), operands.getRhs());
+  WarpMmaTiling tiling = getWarpTiling(op);
   int64_t stepsM = tiling.getStepsM(), stepsN = tiling.getStepsN();
-  SmallVector<Value> sums(initial);
-  for (int64_t k : llvm::seq(depth / Tiling::instructionK)) {
+  SmallVector<Value> sums(operands.getAccumulator());
+  for (int64_t k :
+       llvm::seq(op.getDepth() * op.getOperandBytes() / instructionKBytes)) {
     for (int64_t m : llvm::seq(stepsM)) {
+      SmallVector<Value> rows = lhs.get(k * stepsM + m);
       for (int64_t n : llvm::seq(stepsN)) {
         auto sum = MutableArrayRef(sums).slice((m * stepsN + n) * 4, 4);
-        Value next = NVVM::MmaOp::create(
-            b, getStructOf(ValueRange(sum)), shape, /*b1Op=*/nullptr,
-            /*intOverflowBehavior=*/nullptr, NVVM::MMALayout::row,
-            NVVM::MMALayout::col, type, type,
-            ArrayRef(lhs).slice((k * stepsM + m) * 4, 4),
-            ArrayRef(rhs).slice((k * stepsN + n) * 2, 2), ValueRange(sum));
+        Value next = emitMmaSync(b, op, rows, rhs.get(k * stepsN + n), sum);
         llvm::copy(unpackStruct(b, next), sum.begin());
       }
     }
@@ -185,52 +115,111 @@ static SmallVector<Value> emitWarpMma(ImplicitLocOpBuilder &b, tile::MmaOp op,
   return sums;
 }
 
-namespace {
-struct LowerMma : ThreadPattern<tile::MmaOp> {
-  using ThreadPattern::ThreadPattern;
+//===----------------------------------------------------------------------===//
+// By threads
+//===----------------------------------------------------------------------===//
 
-  LogicalResult
-  matchAndRewrite(tile::MmaOp op, OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    if (!op.getUnit() || !isa<tma::ViewType>(op.getLhs().getType()) ||
-        !isa<tma::ViewType>(op.getRhs().getType()))
-      return rewriter.notifyMatchFailure(op, "is not staged and assigned");
-    bool byWarpgroup = op.getUnit() == tile::MmaUnit::Warpgroup;
-    const Chip &chip = *op->getParentOfType<tile::KernelOp>().requireChip();
-    if ((byWarpgroup && findWarpgroupObstacle(op, chip)) ||
-        *tile::getLayout(op.getType()) != getAccumulatorLayout(op))
-      return rewriter.notifyMatchFailure(op, "does not suit its unit");
-
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-    Value lhs = adaptor.getLhs().front(), rhs = adaptor.getRhs().front();
-    ThreadPlace place = places.get(b, op);
-    ValueRange initial = adaptor.getAccumulator();
-    rewriter.replaceOpWithMultiple(
-        op, {byWarpgroup ? emitWarpgroupMma(b, op, lhs, rhs, initial, place)
-                         : emitWarpMma(b, op, lhs, rhs, initial, place)});
-    return success();
+/// Returns an element of an operand in the type of the sums.
+static Value widen(ThreadBuilder &b, MmaOp op, Value element) {
+  Type type = op.getType().getElementType();
+  if (op.getTf32()) {
+    constexpr int32_t tf32Bits = -(1 << 13);
+    Value bits = arith::BitcastOp::create(b, b.getI32Type(), element);
+    return arith::BitcastOp::create(
+        b, type, arith::AndIOp::create(b, bits, emitI32(b, tf32Bits)));
   }
-};
+  if (element.getType() == type)
+    return element;
+  if (type.isInteger())
+    return arith::ExtSIOp::create(b, type, element);
+  return arith::ExtFOp::create(b, type, element);
+}
 
-struct LowerMmaWait : ThreadPattern<tile::MmaWaitOp> {
-  using ThreadPattern::ThreadPattern;
+static Value emitMultiplyAdd(ThreadBuilder &b, Value lhs, Value rhs,
+                             Value sum) {
+  if (!sum.getType().isInteger())
+    return LLVM::FMAOp::create(b, lhs, rhs, sum);
+  return arith::AddIOp::create(b, sum, arith::MulIOp::create(b, lhs, rhs));
+}
 
-  LogicalResult
-  matchAndRewrite(tile::MmaWaitOp op, OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    if (!op->getParentOfType<tile::KernelOp>().requireChip()->hasWarpgroupMma)
-      return rewriter.notifyMatchFailure(op, "the target has no wgmma");
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-    rewriter.replaceOpWithMultiple(
-        op, {emitWgmmaWait(b, adaptor.getAccumulator(), op.getPending())});
-    return success();
+static SmallVector<Value> emitThreadMma(ThreadBuilder &b, MmaOp op,
+                                        Registers<MmaOp> operands) {
+  const Layout &layout = getLayoutOf(op);
+  ElementEmitter elements(b, layout, b.getPlace());
+  std::array buffers = {SharedBuffer::of(b, operands.getLhs().front()),
+                        SharedBuffer::of(b, operands.getRhs().front())};
+
+  auto emitStep = [&](OpBuilder &, Location, Value k, ValueRange sums) {
+    // Registers in one row, or in one column, share a factor.
+    std::array<DenseMap<int64_t, Value>, 2> factors;
+    auto getFactor = [&](int64_t side, int64_t reg) {
+      Value &factor = factors[side][layout.apply({{reg}})[side]];
+      if (!factor) {
+        SmallVector<Value> element = elements.emit(reg);
+        element[1 - side] = k;
+        factor = widen(b, op, buffers[side].emitLoad(b, element));
+      }
+      return factor;
+    };
+    SmallVector<Value> next;
+    for (auto [reg, sum] : llvm::enumerate(sums)) {
+      Value lhs = getFactor(0, reg);
+      next.push_back(emitMultiplyAdd(b, lhs, getFactor(1, reg), sum));
+    }
+    scf::YieldOp::create(b, next);
+  };
+  Value zero = emitI32(b, 0), one = emitI32(b, 1);
+  return scf::ForOp::create(b, zero, emitI32(b, op.getDepth()), one,
+                            operands.getAccumulator(), emitStep)
+      .getResults();
+}
+
+//===----------------------------------------------------------------------===//
+// The ops
+//===----------------------------------------------------------------------===//
+
+static Results lowerMma(ThreadBuilder &b, MmaOp op, Registers<MmaOp> operands) {
+  switch (*op.getUnit()) {
+  case MmaUnit::Thread:
+    return {emitThreadMma(b, op, operands)};
+  case MmaUnit::Warp:
+    return {emitWarpMma(b, op, operands)};
+  case MmaUnit::Warpgroup:
+    return {emitWarpgroupMma(b, op, operands)};
   }
-};
-} // namespace
+  llvm_unreachable("unknown unit");
+}
 
-void tilering::populateMmaPatterns(const TypeConverter &converter,
-                                   RewritePatternSet &patterns,
-                                   ThreadPlaces &places) {
-  patterns.add<LowerMma, LowerMmaWait>(converter, patterns.getContext(),
-                                       places);
+static std::optional<StringRef> findProductFault(MmaOp op) {
+  if (!op.getUnit())
+    return "has no unit";
+  bool byWarpgroup = op.getUnit() == MmaUnit::Warpgroup;
+  if (byWarpgroup && findWarpgroupObstacle(op))
+    return findWarpgroupObstacle(op);
+  for (OpOperand &operand : llvm::reverse(op->getOpOperands().take_front(2)))
+    if (const Layout *layout = tile::getLayout(operand.get().getType()))
+      if (op.getUnit() == MmaUnit::Thread ||
+          (byWarpgroup && operand.getOperandNumber() == 1) ||
+          *layout != getOperandLayout(operand))
+        return "has an operand that does not suit its unit";
+  if (op.getUnit() != MmaUnit::Thread &&
+      getLayoutOf(op) != (byWarpgroup ? getWarpgroupTiling(op).getAccumulator()
+                                      : getWarpTiling(op).getAccumulator()))
+    return "has an accumulator that does not suit its unit";
+  return std::nullopt;
+}
+
+static Results lowerWait(ThreadBuilder &b, tile::MmaWaitOp op,
+                         Registers<tile::MmaWaitOp> operands) {
+  return {emitWgmmaWait(b, operands.getAccumulator(), op.getPending())};
+}
+
+static std::optional<StringRef> findWaitFault(tile::MmaWaitOp op) {
+  if (!op->getParentOfType<tile::KernelOp>().requireChip()->hasWarpgroupMma)
+    return "the target has no wgmma";
+  return std::nullopt;
+}
+
+void tilering::addMmaLowerings(Lowerings &lowerings) {
+  lowerings.add(lowerMma, findProductFault).add(lowerWait, findWaitFault);
 }

@@ -1,13 +1,14 @@
-//===- SharedMemory.cpp - Registers to and from a view --------------------===//
+//===- SharedMemory.cpp - Moving tiles to and from shared memory ----------===//
 
 #include "TileToNVVM/SharedMemory.h"
-
-#include "TileToNVVM/LayoutEmitter.h"
+#include "TileToNVVM/Packing.h"
+#include "TileToNVVM/Patterns.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "tilering/Layout/SharedAccess.h"
+#include "tilering/Analysis/Scratch.h"
 
 using namespace mlir;
 using namespace tilering;
+
 using Kind = SharedAccess::Kind;
 
 Value tilering::emitAddress(ImplicitLocOpBuilder &b, Value view) {
@@ -16,67 +17,44 @@ Value tilering::emitAddress(ImplicitLocOpBuilder &b, Value view) {
       .getResult(0);
 }
 
-Value tilering::packVector(ImplicitLocOpBuilder &b, ValueRange elements) {
-  Value vector = LLVM::PoisonOp::create(
-      b, VectorType::get(elements.size(), elements.front().getType()));
-  for (auto [index, element] : llvm::enumerate(elements))
-    vector =
-        LLVM::InsertElementOp::create(b, vector, element, emitI32(b, index));
-  return vector;
-}
-
-static void unpackVector(ImplicitLocOpBuilder &b, Value vector,
-                         SmallVectorImpl<Value> &elements) {
-  for (int64_t index :
-       llvm::seq(cast<VectorType>(vector.getType()).getDimSize(0)))
-    elements.push_back(
-        LLVM::ExtractElementOp::create(b, vector, emitI32(b, index)));
-}
-
-Type tilering::getStructOf(TypeRange fields) {
-  return LLVM::LLVMStructType::getLiteral(fields.front().getContext(),
-                                          llvm::to_vector(fields));
-}
-
-Value tilering::packStruct(ImplicitLocOpBuilder &b, ValueRange fields) {
-  Value packed = LLVM::PoisonOp::create(b, getStructOf(fields));
-  for (auto [index, field] : llvm::enumerate(fields))
-    packed = LLVM::InsertValueOp::create(b, packed, field, index);
-  return packed;
-}
-
-SmallVector<Value> tilering::unpackStruct(ImplicitLocOpBuilder &b,
-                                          Value packed) {
-  auto type = dyn_cast<LLVM::LLVMStructType>(packed.getType());
-  if (!type)
-    return {packed};
-  SmallVector<Value> fields;
-  for (int64_t index : llvm::seq(type.getBody().size()))
-    fields.push_back(LLVM::ExtractValueOp::create(b, packed, index));
-  return fields;
-}
-
-/// Calls `emit` with the plan, the number and the address of each instruction.
-static void forEachInstruction(
-    ImplicitLocOpBuilder &b, Value view, const Layout &layout,
-    const ThreadPlace &place, Direction direction,
-    function_ref<void(const SharedAccess &, int64_t, Value)> emit) {
+SharedBuffer SharedBuffer::of(ImplicitLocOpBuilder &b, Value view) {
   auto type = cast<tma::ViewType>(view.getType());
-  Layout shared = type.getSharedTile().getLayout();
-  SharedAccess access =
-      planSharedAccess(layout, shared, type.getElementBytes(), direction);
+  return {emitAddress(b, view), type.getSharedTile().getLayout(),
+          type.getElementType()};
+}
 
-  Value base = emitAddress(b, view);
-  ElementEmitter elements(b, access.pointers, place);
-  SmallVector<Value> addresses;
-  for (auto [index, address] : llvm::enumerate(access.addresses)) {
-    bool isAnchor = address.anchor == static_cast<int64_t>(index);
-    addresses.push_back(emitOffset(
-        b, isAnchor ? base : addresses[address.anchor], type.getElementType(),
-        isAnchor ? emitLocate(b, shared, elements.emit(index))
-                 : emitI32(b, address.offset)));
-    emit(access, index, addresses.back());
-  }
+Value SharedBuffer::emitPointer(ImplicitLocOpBuilder &b,
+                                ValueRange element) const {
+  return emitOffset(b, address, getStorageType(elementType),
+                    emitLocate(b, layout, element));
+}
+
+Value SharedBuffer::emitLoad(ImplicitLocOpBuilder &b,
+                             ValueRange element) const {
+  Value stored = LLVM::LoadOp::create(b, getStorageType(elementType),
+                                      emitPointer(b, element));
+  return fromStorage(b, stored, elementType);
+}
+
+SharedMover::SharedMover(ImplicitLocOpBuilder &b, SharedBuffer tile,
+                         const Layout &layout, const ThreadPlace &place,
+                         Direction direction)
+    : b(b), buffer(std::move(tile)),
+      access(planSharedAccess(layout, buffer.layout,
+                              getStorageBytes(buffer.elementType), direction,
+                              buffer.onlyVectors)),
+      elements(b, access.pointers, place), pointers(access.addresses.size()),
+      registers(layout.getSize(Axis::Register)) {}
+
+Value SharedMover::emitPointer(int64_t instruction) {
+  if (pointers[instruction])
+    return pointers[instruction];
+  auto [anchor, offset] = access.addresses[instruction];
+  if (anchor == instruction)
+    return pointers[anchor] = buffer.emitPointer(b, elements.emit(anchor));
+  Value start = emitPointer(anchor);
+  return emitOffset(b, start, getStorageType(buffer.elementType),
+                    emitI32(b, offset));
 }
 
 static NVVM::MMALayout getMatrixLayout(Kind kind) {
@@ -87,52 +65,86 @@ static NVVM::LdStMatrixShapeAttr getMatrixShape(Builder &builder) {
   return builder.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8);
 }
 
-SmallVector<Value> tilering::emitRead(ImplicitLocOpBuilder &b, Value view,
+Value SharedMover::read(int64_t reg) {
+  if (registers[reg])
+    return registers[reg];
+  Value pointer = emitPointer(reg / access.width);
+  Type element = buffer.elementType;
+  int64_t bytes = access.width * getStorageBytes(element);
+  Value *run = &registers[reg - reg % access.width];
+
+  if (access.kind == Kind::Vector) {
+    Value vector = LLVM::LoadOp::create(
+        b, VectorType::get(access.width, getStorageType(element)), pointer,
+        bytes);
+    llvm::copy(unpackVector(b, vector, element), run);
+    return registers[reg];
+  }
+  SmallVector<Type> words(bytes / sizeof(int32_t), b.getI32Type());
+  Value matrices = NVVM::LdMatrixOp::create(
+      b, words.size() == 1 ? words.front() : getStructOf(words), pointer,
+      words.size(), getMatrixLayout(access.kind), getMatrixShape(b),
+      NVVM::LdStMatrixEltType::B16);
+  llvm::copy(unpackWords(b, unpackStruct(b, matrices), element, access.width),
+             run);
+  return registers[reg];
+}
+
+void SharedMover::write(ValueRange values) {
+  for (int64_t instruction : llvm::seq(access.addresses.size())) {
+    Value pointer = emitPointer(instruction);
+    ValueRange run = values.slice(instruction * access.width, access.width);
+    if (access.kind == Kind::Vector)
+      LLVM::StoreOp::create(b, packVector(b, run), pointer,
+                            access.width * getStorageBytes(buffer.elementType));
+    else
+      NVVM::StMatrixOp::create(b, pointer, packWords(b, run),
+                               getMatrixLayout(access.kind), getMatrixShape(b),
+                               NVVM::LdStMatrixEltType::B16);
+  }
+}
+
+SmallVector<Value> tilering::emitRead(ImplicitLocOpBuilder &b,
+                                      const SharedBuffer &buffer,
                                       const Layout &layout,
                                       const ThreadPlace &place) {
-  auto type = cast<tma::ViewType>(view.getType());
-  Type element = type.getElementType();
-  SmallVector<Value> registers;
-  auto read = [&](const SharedAccess &access, int64_t, Value address) {
-    if (access.kind == Kind::Vector) {
-      Value vector =
-          LLVM::LoadOp::create(b, VectorType::get(access.width, element),
-                               address, access.width * type.getElementBytes());
-      return unpackVector(b, vector, registers);
-    }
-    SmallVector<Type> words(access.width / 2, b.getI32Type());
-    Value matrices = NVVM::LdMatrixOp::create(
-        b, words.size() == 1 ? words.front() : getStructOf(words), address,
-        words.size(), getMatrixLayout(access.kind), getMatrixShape(b),
-        NVVM::LdStMatrixEltType::B16);
-    for (Value word : unpackStruct(b, matrices))
-      unpackVector(
-          b, LLVM::BitcastOp::create(b, VectorType::get(2, element), word),
-          registers);
-  };
-  forEachInstruction(b, view, layout, place, Direction::Read, read);
-  return registers;
+  SharedMover mover(b, buffer, layout, place, Direction::Read);
+  return llvm::map_to_vector(llvm::seq(layout.getSize(Axis::Register)),
+                             [&](int64_t reg) { return mover.read(reg); });
 }
 
 void tilering::emitWrite(ImplicitLocOpBuilder &b, ValueRange registers,
-                         Value view, const Layout &layout,
+                         const SharedBuffer &buffer, const Layout &layout,
                          const ThreadPlace &place) {
-  int64_t elementBytes = cast<tma::ViewType>(view.getType()).getElementBytes();
-  auto write = [&](const SharedAccess &access, int64_t index, Value address) {
-    ValueRange run = registers.slice(index * access.width, access.width);
-    if (access.kind == Kind::Vector) {
-      LLVM::StoreOp::create(b, packVector(b, run), address,
-                            access.width * elementBytes);
-      return;
-    }
-    SmallVector<Value> words;
-    for (; !run.empty(); run = run.drop_front(2))
-      words.push_back(LLVM::BitcastOp::create(
-          b, b.getI32Type(), packVector(b, run.take_front(2))));
-    NVVM::StMatrixOp::create(b, address, words, getMatrixLayout(access.kind),
-                             getMatrixShape(b), NVVM::LdStMatrixEltType::B16);
-  };
   OpBuilder::InsertionGuard guard(b);
   enterIfOwner(b, layout, place);
-  forEachInstruction(b, view, layout, place, Direction::Write, write);
+  SharedMover(b, buffer, layout, place, Direction::Write).write(registers);
+}
+
+static Results lowerRead(ThreadBuilder &b, tile::ReadOp op,
+                         Registers<tile::ReadOp> operands) {
+  return {emitRead(b, SharedBuffer::of(b, operands.getView().front()),
+                   getLayoutOf(op), b.getPlace())};
+}
+
+static Results lowerReadElement(ThreadBuilder &b, tile::ReadElementOp,
+                                Registers<tile::ReadElementOp> operands) {
+  SmallVector<Value> element;
+  for (ValueRange index : operands.getIndices())
+    element.push_back(
+        arith::IndexCastUIOp::create(b, b.getI32Type(), index.front()));
+  return {
+      {SharedBuffer::of(b, operands.getView().front()).emitLoad(b, element)}};
+}
+
+static Results lowerWrite(ThreadBuilder &b, tile::WriteOp op,
+                          Registers<tile::WriteOp> operands) {
+  emitWrite(b, operands.getTile(),
+            SharedBuffer::of(b, operands.getView().front()),
+            getLayoutOf(op.getTile()), b.getPlace());
+  return {};
+}
+
+void tilering::addSharedMemoryLowerings(Lowerings &lowerings) {
+  lowerings.add(lowerRead).add(lowerReadElement).add(lowerWrite);
 }

@@ -1,7 +1,10 @@
 //===- TileToNVVM.cpp - Tiles as registers --------------------------------===//
 
 #include "Common/Structural.h"
+#include "TileToNVVM/LayoutEmitter.h"
 #include "TileToNVVM/Patterns.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -21,42 +24,52 @@ static int64_t getNumRegisters(Type tensor) {
   return tile::getLayout(tensor)->getSize(Axis::Register);
 }
 
-static void replaceWithSplat(ConversionPatternRewriter &rewriter, Operation *op,
-                             Value scalar) {
-  rewriter.replaceOpWithMultiple(
-      op, {SmallVector<Value>(getNumRegisters(op->getResult(0).getType()),
-                              scalar)});
+static Results lowerConstant(ThreadBuilder &b, arith::ConstantOp op,
+                             Registers<arith::ConstantOp>) {
+  Value scalar = arith::ConstantOp::create(
+      b, cast<SplatElementsAttr>(op.getValue()).getSplatValue<TypedAttr>());
+  return {SmallVector<Value>(getNumRegisters(op.getType()), scalar)};
+}
+
+static std::optional<StringRef> findFault(arith::ConstantOp op) {
+  if (!isa<SplatElementsAttr>(op.getValue()))
+    return "is not a splat";
+  return std::nullopt;
+}
+
+static Results lowerSplat(ThreadBuilder &, tensor::SplatOp op,
+                          Registers<tensor::SplatOp> operands) {
+  return {SmallVector<Value>(getNumRegisters(op.getType()),
+                             operands.getInput().front())};
+}
+
+static Results lowerIota(ThreadBuilder &b, tile::IotaOp op,
+                         Registers<tile::IotaOp>) {
+  ElementEmitter elements(b, getLayoutOf(op), b.getPlace());
+  Type type = op.getType().getElementType();
+  SmallVector<Value> positions;
+  for (int64_t reg : llvm::seq(getNumRegisters(op.getType())))
+    positions.push_back(getValueOrCreateCastToIndexLike(
+        b, b.getLoc(), type, elements.emit(reg)[op.getDim()]));
+  return {positions};
+}
+
+static Results lowerAssert(ThreadBuilder &b, tile::AssertOp op,
+                           Registers<tile::AssertOp> operands) {
+  Value all = operands.getCondition().front();
+  for (Value condition : operands.getCondition().drop_front())
+    all = arith::AndIOp::create(b, all, condition);
+  if (!op.getQuiet()) {
+    cf::AssertOp::create(b, all, op.getMessageAttr());
+    return {};
+  }
+  b.setInsertionPoint(
+      scf::IfOp::create(b, all, /*withElseRegion=*/true).elseYield());
+  LLVM::Trap::create(b);
+  return {};
 }
 
 namespace {
-struct LowerConstant : OpConversionPattern<arith::ConstantOp> {
-  using Base::Base;
-
-  LogicalResult
-  matchAndRewrite(arith::ConstantOp op, OpAdaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
-    if (!splat)
-      return rewriter.notifyMatchFailure(op, "is not a splat");
-    replaceWithSplat(
-        rewriter, op,
-        arith::ConstantOp::create(rewriter, op.getLoc(),
-                                  splat.getSplatValue<TypedAttr>()));
-    return success();
-  }
-};
-
-struct LowerSplat : OpConversionPattern<tensor::SplatOp> {
-  using Base::Base;
-
-  LogicalResult
-  matchAndRewrite(tensor::SplatOp op, OpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    replaceWithSplat(rewriter, op, adaptor.getInput());
-    return success();
-  }
-};
-
 /// Repeats an elementwise op for each register.
 struct LowerElementwise : OpTraitConversionPattern<OpTrait::Elementwise> {
   using OpTraitConversionPattern::OpTraitConversionPattern;
@@ -90,28 +103,6 @@ struct LowerElementwise : OpTraitConversionPattern<OpTrait::Elementwise> {
   }
 };
 
-/// Renames registers. `--tile-stage` has dealt with elements that must move.
-template <typename OpT>
-struct LowerRearrangement : OpConversionPattern<OpT> {
-  using OpConversionPattern<OpT>::OpConversionPattern;
-  using typename OpConversionPattern<OpT>::OneToNOpAdaptor;
-
-  LogicalResult
-  matchAndRewrite(OpT op, OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    std::optional<SmallVector<int64_t>> sources =
-        mapRegisters(*tile::getLayout(op.getSource().getType()),
-                     tile::getLayout(op.getType())->select(op.getSourceDims()));
-    if (!sources)
-      return rewriter.notifyMatchFailure(op, "moves elements between threads");
-    SmallVector<Value> registers;
-    for (int64_t source : *sources)
-      registers.push_back(adaptor.getSource()[source]);
-    rewriter.replaceOpWithMultiple(op, {registers});
-    return success();
-  }
-};
-
 struct TileToNVVMPass
     : tilering::impl::ConvertTileToNVVMPassBase<TileToNVVMPass> {
   void runOnOperation() override {
@@ -136,14 +127,21 @@ struct TileToNVVMPass
     target.markUnknownOpDynamicallyLegal(
         [&](Operation *op) { return converter.isLegal(op); });
 
-    ThreadPlaces places;
+    target.addIllegalOp<memref::SubViewOp>();
     RewritePatternSet patterns(context);
-    patterns.add<LowerConstant, LowerElementwise, LowerSplat,
-                 LowerRearrangement<tile::BroadcastOp>,
-                 LowerRearrangement<tile::ConvertOp>,
-                 LowerRearrangement<tile::PermuteOp>>(converter, context);
-    populateMemoryPatterns(converter, patterns, places);
-    populateMmaPatterns(converter, patterns, places);
+    patterns.add<LowerElementwise>(converter, context);
+    Lowerings lowerings(converter, patterns);
+    lowerings.add(lowerAssert)
+        .add(lowerConstant, findFault)
+        .add(lowerIota)
+        .add(lowerSplat);
+    addCombineLowerings(lowerings);
+    addCopyLowerings(lowerings);
+    addElementLowerings(lowerings);
+    addMmaLowerings(lowerings);
+    addMovementLowerings(lowerings);
+    addSharedMemoryLowerings(lowerings);
+    addViewLowerings(lowerings);
     populateStructuralConversions(converter, patterns, target);
     if (failed(applyPartialConversion(kernel, target, std::move(patterns))))
       signalPassFailure();

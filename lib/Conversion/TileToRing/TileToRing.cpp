@@ -16,6 +16,10 @@ using namespace tilering;
 /// Loads of one block that share a stage.
 using LoadGroup = SmallVector<tile::LoadOp>;
 
+static bool needsRing(tile::LoadOp load) {
+  return load.getVia() && load.getVia() != tile::CopyEngine::Threads;
+}
+
 /// A group ends where one of its tiles is first needed, or where control flow
 /// begins: no load then waits for another that the program puts later.
 static void groupLoads(Block &block, SmallVectorImpl<LoadGroup> &groups) {
@@ -30,7 +34,10 @@ static void groupLoads(Block &block, SmallVectorImpl<LoadGroup> &groups) {
     bool needsTile = llvm::any_of(
         op.getOperands(), [&](Value value) { return tiles.contains(value); });
     auto load = dyn_cast<tile::LoadOp>(op);
-    if (load && load.getVia() == tile::CopyEngine::Tma) {
+    if (load && needsRing(load)) {
+      if (needsTile ||
+          (!open.empty() && open.back().getStages() != load.getStages()))
+        close();
       open.push_back(load);
       tiles.insert(load);
     } else if (needsTile && isa<tile::PermuteOp>(op)) {
@@ -113,7 +120,7 @@ static void carryCursor(RewriterBase &rewriter, ring::AdvanceOp advance) {
 static bool isInInnermostLoop(Operation *op) {
   auto loop = op->getParentOfType<scf::ForOp>();
   auto stop = [](tile::LoadOp load) -> WalkResult {
-    return failure(load.getVia() == tile::CopyEngine::Tma);
+    return failure(needsRing(load));
   };
   return loop && !loop.getBody()
                       ->walk([&](scf::ForOp inner) { return inner.walk(stop); })
@@ -145,7 +152,7 @@ static void passThroughRing(tile::KernelOp kernel, const LoadGroup &loads,
   for (auto [load, view] :
        llvm::zip_equal(LoadGroup(loads), acquire.getViews()))
     ring::FillOp::create(rewriter, load.getLoc(), view, load.getPartition(),
-                         load.getIndices());
+                         load.getIndices(), load.getPadding(), *load.getVia());
   ring::CommitOp::create(rewriter, loc, ring, head);
   auto nextHead = ring::AdvanceOp::create(rewriter, loc, head);
 
@@ -173,7 +180,7 @@ static LogicalResult checkPlace(tile::LoadOp load) {
   for (Operation *op = load->getParentOp(); !isa<tile::KernelOp>(op);
        op = op->getParentOp())
     if (!isa<scf::ForOp, scf::IfOp>(op))
-      return load.emitOpError("cannot go via tma inside '")
+      return load.emitOpError("cannot go through a ring inside '")
              << op->getName() << "'";
   return success();
 }
@@ -190,9 +197,9 @@ struct TileToRingPass
     for (const LoadGroup &group : groups) {
       if (failed(checkPlace(group.front())))
         return signalPassFailure();
-      stages.push_back(isInInnermostLoop(group.front())
-                           ? kernel.getStages().value_or(2)
-                           : 1);
+      tile::LoadOp first = group.front();
+      stages.push_back(first.getStages().value_or(
+          isInInnermostLoop(first) ? kernel.getStages().value_or(2) : 1));
     }
     for (auto [group, count] : llvm::zip_equal(groups, stages))
       passThroughRing(kernel, group, count);

@@ -79,19 +79,20 @@ static Values lower(ImplicitLocOpBuilder &, tma::PermuteOp,
 
 /// Calls `copy` with the address and the coordinates, innermost first, of each
 /// box of the tile at `pointer` whose first element has `origin`.
-static void forEachBox(ImplicitLocOpBuilder &b, tma::ViewType view,
-                       Value pointer, ValueRange origin,
+static void forEachBox(ImplicitLocOpBuilder &b, tma::MapType map, Value pointer,
+                       ValueRange origin,
                        function_ref<void(Value, ValueRange)> copy) {
-  SharedTile tile = view.getSharedTile();
+  SharedTile tile = map.getView().getSharedTile();
   Layout layout = tile.getLayout();
   for (SmallVector<int64_t> corner :
        StaticTileOffsetRange(tile.shape, *tile.getCopyBox())) {
-    Values coordinates;
-    for (int64_t dim : tile.order)
-      coordinates.push_back(
-          b.createOrFold<arith::AddIOp>(origin[dim], emitI32(b, corner[dim])));
+    Values start(origin);
+    for (auto [dim, distance] : llvm::zip_equal(map.getTileDims(), corner))
+      start[dim] =
+          b.createOrFold<arith::AddIOp>(start[dim], emitI32(b, distance));
     int64_t offset = layout.locate(corner)[Axis::Offset] * tile.elementBytes;
-    copy(addBytes(b, pointer, offset), coordinates);
+    copy(addBytes(b, pointer, offset),
+         applyPermutation(start, map.getArrayOrder()));
   }
 }
 
@@ -99,7 +100,7 @@ static Values lower(ImplicitLocOpBuilder &b, tma::LoadOp op,
                     tma::LoadOp::Adaptor adaptor, Lowering &) {
   // On sm_120a, ptxas guards the cluster form with a call, and then drops
   // `setmaxnreg`. The destination's type proves that this one is enough.
-  forEachBox(b, op.getView().getType(), adaptor.getView(),
+  forEachBox(b, op.getMap().getType(), adaptor.getView(),
              adaptor.getCoordinates(), [&](Value box, ValueRange coordinates) {
                NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(
                    b, box, adaptor.getMap(), coordinates, adaptor.getMbarrier(),
@@ -113,7 +114,7 @@ static Values lower(ImplicitLocOpBuilder &b, tma::LoadOp op,
 
 static Values lower(ImplicitLocOpBuilder &b, tma::StoreOp op,
                     tma::StoreOp::Adaptor adaptor, Lowering &) {
-  forEachBox(b, op.getView().getType(), adaptor.getView(),
+  forEachBox(b, op.getMap().getType(), adaptor.getView(),
              adaptor.getCoordinates(), [&](Value box, ValueRange coordinates) {
                NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
                    b, adaptor.getMap(), box, coordinates,

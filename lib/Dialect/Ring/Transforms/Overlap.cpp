@@ -71,6 +71,7 @@ static FailureOr<Accumulation> matchAccumulation(CreateOp ring, WaitOp wait) {
   tile::MmaOp mma = *loop.getOps<tile::MmaOp>().begin();
   ReleaseOp release = *loop.getOps<ReleaseOp>().begin();
   if (mma.getUnit() != tile::MmaUnit::Warpgroup || mma.getAsync() ||
+      mma.needsPromotion() || !isa<tma::ViewType>(mma.getLhs().getType()) ||
       release.getRing() != wait.getRing() ||
       release.getCursor() != wait.getCursor() || !wait->isBeforeInBlock(mma) ||
       !mma->isBeforeInBlock(release))

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/RingUses.h"
 #include "tilering/Dialect/Ring/Transforms/Passes.h"
 
 namespace tilering::ring {
@@ -27,6 +28,9 @@ using namespace tilering::ring;
 static constexpr int64_t loadWarps = warpsPerWarpgroup;
 /// What a role that only issues copies needs.
 static constexpr int64_t scalarRoleRegisters = 40;
+
+/// What it needs besides if its threads copy tiles themselves.
+static constexpr int64_t copyRegisters = 16;
 
 static bool isBuffer(Value root) { return root.getDefiningOp<tma::AllocOp>(); }
 
@@ -130,6 +134,11 @@ Operation *RoleSplitter::findUnclonable() {
   for (Operation *op : load.getOps()) {
     if (isa<WaitOp, tile::MmaOp>(op))
       return op;
+    // Other threads would add in another order, and the roles could disagree.
+    if (isa<tile::ReduceOp, tile::ScanOp>(op) &&
+        llvm::any_of(op->getRegion(0).getArgumentTypes(),
+                     llvm::IsaPred<FloatType>))
+      return op;
     for (const Access &access : roots.getAccesses(op))
       if (isa<BlockArgument>(access.root) &&
           !uses.getWriters(access.root).empty())
@@ -178,6 +187,10 @@ int64_t RoleSplitter::estimateLoadRegisters(const Chip &chip) const {
         largestTile = std::max(largestTile, tensor.getNumElements());
   // A thread may have an element and its address in flight at once.
   int64_t perThread = 2 * (largestTile / (loadWarps * threadsPerWarp));
+  if (llvm::any_of(load.getOps(), [](Operation *op) {
+        return isa<FillOp>(op) && needsThreads(cast<FillOp>(op));
+      }))
+    perThread += copyRegisters;
   return scalarRoleRegisters + llvm::alignDown(perThread, chip.registerGranule);
 }
 
@@ -212,7 +225,8 @@ void RoleSplitter::split(const Chip &chip) {
       op->moveBefore(&body.front());
 
   int64_t mathWarps = kernel.getNumWarps();
-  int64_t entry = chip.getEntryRegisters(loadWarps + mathWarps);
+  int64_t entry = chip.getEntryRegisters(loadWarps + mathWarps,
+                                         kernel.getBlocksPerMultiprocessor());
   int64_t loadRegisters = estimateLoadRegisters(chip);
   int64_t spare = std::max<int64_t>(entry - loadRegisters, 0) * loadWarps;
   int64_t mathRegisters = llvm::alignDown(
@@ -272,7 +286,10 @@ struct SplitRolesPass : ring::impl::RingSplitRolesPassBase<SplitRolesPass> {
     if (kernel.getSpecialize() == false || kernel.getOps<CreateOp>().empty() ||
         getSpecialization(kernel))
       return;
-    if (kernel.getNumWarps() + loadWarps > chip->maxWarpsPerBlock)
+    int64_t warps = kernel.getNumWarps() + loadWarps;
+    if (warps > chip->maxWarpsPerBlock ||
+        warps * kernel.getBlocksPerMultiprocessor() >
+            chip->maxWarpsPerMultiprocessor)
       return decline(kernel, "the block has no warps to spare");
     if (Operation *op = findThreadLevelOp(kernel))
       return decline(op, "the kernel synchronizes its own threads");
@@ -288,7 +305,7 @@ struct SplitRolesPass : ring::impl::RingSplitRolesPassBase<SplitRolesPass> {
   }
 
   void decline(Operation *op, StringRef reason) {
-    if (remarks)
+    if (remarks && !getOperation().getVariantOf())
       emitRemark(op->getLoc()) << "not specialized: " << reason;
   }
 };

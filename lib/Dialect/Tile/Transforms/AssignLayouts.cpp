@@ -26,9 +26,8 @@ struct AssignLayoutsPass
     : tile::impl::TileAssignLayoutsPassBase<AssignLayoutsPass> {
   void runOnOperation() override {
     KernelOp kernel = getOperation();
-    const Chip *chip = kernel.requireChip();
-    if (!chip || failed(assignSharedLayouts(kernel)) ||
-        failed(assignRegisterLayouts(kernel, *chip)))
+    if (!kernel.requireChip() || failed(assignSharedLayouts(kernel)) ||
+        failed(assignRegisterLayouts(kernel)))
       signalPassFailure();
   }
 };

@@ -9,12 +9,15 @@
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace tilering;
 using tma::ViewType;
+
+static constexpr int64_t narrowestSwizzle = 32;
 
 /// Returns what a type points to: one tile, or the fields of its stages.
 static SmallVector<Type> getFields(Type type) {
@@ -31,7 +34,9 @@ static Type withField(Type type, unsigned index, ViewType view) {
   SmallVector<Type> fields = getFields(type);
   fields[index] = view;
   return TypeSwitch<Type, Type>(type)
-      .Case([&](tma::MapType) { return tma::MapType::get(context, view); })
+      .Case([&](tma::MapType map) {
+        return tma::MapType::get(context, view, map.getBatch());
+      })
       .Case([&](tma::StagesType stages) {
         return tma::StagesType::get(context, stages.getCount(), fields);
       })
@@ -50,8 +55,14 @@ class SharedLayouts {
 public:
   explicit SharedLayouts(tile::KernelOp kernel);
 
-  /// Gives `view` the order of `array`, for a tensor copy by `op`.
-  LogicalResult fitToArray(Operation *op, Value view, MemRefType array);
+  /// Gives `view` the order of those dimensions of `array`, for a copy by `op`.
+  LogicalResult fitToArray(Operation *op, Value view, MemRefType array,
+                           ArrayRef<int64_t> tileDims);
+  LogicalResult fitToArray(tile::CopyOpInterface copy) {
+    return fitToArray(copy, copy.getTile(),
+                      copy.getPartition().getType().getArray(),
+                      copy.getTileDims());
+  }
 
   /// Makes the tiles that are still without a layout row-major.
   LogicalResult finish();
@@ -68,7 +79,10 @@ private:
   }
 
   void link(Slot from, Slot to, ArrayRef<int64_t> permutation = {});
-  LogicalResult spread(Slot start, ViewType view);
+  /// Returns the views that follow from `view` at `start`, in the slots that
+  /// have no layout and their neighbours.
+  SetVector<std::pair<Slot, ViewType>> follow(Slot start, ViewType view);
+  LogicalResult choose(Slot start, ArrayRef<int64_t> order);
 
   SmallVector<Slot> slots;
   DenseMap<Slot, SmallVector<Link, 2>> links;
@@ -106,37 +120,76 @@ void SharedLayouts::link(Slot from, Slot to, ArrayRef<int64_t> permutation) {
   links[to].push_back({from, invertPermutationVector(permutation)});
 }
 
-LogicalResult SharedLayouts::spread(Slot start, ViewType startView) {
-  SmallVector<std::pair<Slot, ViewType>> worklist = {{start, startView}};
-  while (!worklist.empty()) {
-    auto [slot, view] = worklist.pop_back_val();
+SetVector<std::pair<Slot, ViewType>> SharedLayouts::follow(Slot start,
+                                                           ViewType startView) {
+  SetVector<std::pair<Slot, ViewType>> views;
+  views.insert({start, startView});
+  for (size_t next = 0; next < views.size(); ++next) {
+    auto [slot, view] = views[next];
+    if (!getView(slot).hasLayout())
+      for (const Link &link : links[slot])
+        views.insert({link.to, link.permutation.empty()
+                                   ? view
+                                   : view.permute(link.permutation)});
+  }
+  return views;
+}
+
+/// Returns false if `value` is a right operand whose panels, as `view`, are too
+/// wide for the warpgroups to share its columns.
+static bool letsWarpgroupsShare(Value value, ViewType view) {
+  return llvm::all_of(value.getUsers(), [&](Operation *user) {
+    auto mma = dyn_cast<tile::MmaOp>(user);
+    if (!mma || mma.getRhs() != value || view.getOrder().front() != 1 ||
+        view.getElementBytes() != 2 || !mma.suitsTensorCores() ||
+        findWarpgroupObstacle(mma))
+      return true;
+    WarpgroupMmaTiling tiling(mma.getType().getDimSize(0), view.getShape()[1],
+                              getThreadGroup(mma).getNumWarps(),
+                              narrowestSwizzle / view.getElementBytes());
+    return tiling.getColumnsPerGroup() * view.getElementBytes() %
+               view.getSwizzle() ==
+           0;
+  });
+}
+
+LogicalResult SharedLayouts::choose(Slot start, ArrayRef<int64_t> order) {
+  ViewType chosen = getView(start).withOrder(order);
+  while (chosen.getSwizzle() > narrowestSwizzle &&
+         !llvm::all_of(follow(start, chosen), [](const auto &entry) {
+           return letsWarpgroupsShare(entry.first.first, entry.second);
+         }))
+    chosen =
+        ViewType::get(chosen.getContext(), chosen.getShape(),
+                      chosen.getElementType(), order, chosen.getSwizzle() / 2);
+
+  for (auto [slot, view] : follow(start, chosen)) {
     auto [value, field] = slot;
-    if (ViewType known = getView(slot); known.hasLayout()) {
-      if (known != view)
-        return emitError(value.getLoc())
-               << "one buffer is used both as " << known << " and as " << view;
-      continue;
-    }
-    if (isa<tma::MapType>(value.getType()) &&
-        failed(tma::MapType::verify([&] { return emitError(value.getLoc()); },
-                                    view)))
-      return failure();
+    auto emit = [&] { return emitError(value.getLoc()); };
+    if (ViewType known = getView(slot); known.hasLayout() && known != view)
+      return emit() << "one buffer is used both as " << known << " and as "
+                    << view;
+    if (auto map = dyn_cast<tma::MapType>(value.getType()))
+      if (failed(tma::MapType::verify(emit, view, map.getBatch())))
+        return failure();
     value.setType(withField(value.getType(), field, view));
-    for (const Link &next : links[slot])
-      worklist.emplace_back(next.to, next.permutation.empty()
-                                         ? view
-                                         : view.permute(next.permutation));
   }
   return success();
 }
 
 LogicalResult SharedLayouts::fitToArray(Operation *op, Value value,
-                                        MemRefType array) {
+                                        MemRefType array,
+                                        ArrayRef<int64_t> tileDims) {
   ViewType view = getView({value, 0});
   if (!view.hasLayout())
-    return spread({value, 0}, view.withOrder(tma::getArrayOrder(array)));
+    return choose({value, 0}, tma::getTileOrder(array, tileDims));
+  // Threads can copy to any layout.
+  auto fill = dyn_cast<ring::FillOp>(op);
+  if (isa<tile::FetchOp>(op) ||
+      (fill && fill.getVia() != tile::CopyEngine::Tma))
+    return success();
   if (std::optional<std::string> obstacle =
-          tma::findTensorMapObstacle(array, view))
+          tma::findTensorMapObstacle(array, view, tileDims))
     return op->emitOpError()
            << "cannot copy a " << view << " by TMA: " << *obstacle;
   return success();
@@ -146,7 +199,7 @@ LogicalResult SharedLayouts::finish() {
   for (Slot slot : slots) {
     ViewType view = getView(slot);
     auto rowMajor = llvm::to_vector(llvm::reverse(llvm::seq(view.getRank())));
-    if (!view.hasLayout() && failed(spread(slot, view.withOrder(rowMajor))))
+    if (!view.hasLayout() && failed(choose(slot, rowMajor)))
       return failure();
   }
   return success();
@@ -158,29 +211,51 @@ static LogicalResult fitStore(SharedLayouts &layouts, tile::StoreOp store) {
   auto view = dyn_cast<ViewType>(store.getTile().getType());
   if (!view || store.getVia() != tile::CopyEngine::Tma)
     return success();
-  MemRefType array = store.getPartition().getType().getArray();
+  tile::CopyOpInterface copy = store;
   if (!view.hasLayout() || store.getAsync() ||
-      !tma::findTensorMapObstacle(array, view))
-    return layouts.fitToArray(store, store.getTile(), array);
+      !tma::findTensorMapObstacle(store.getPartition().getType().getArray(),
+                                  view, copy.getTileDims()))
+    return layouts.fitToArray(copy);
   OpBuilder builder(store);
   store.getTileMutable().set(tile::ReadOp::create(
       builder, store.getLoc(), tile::getBareTileType(view), store.getTile()));
   return success();
 }
 
+/// Lets `wgmma` take operands that arrive the other way round, by way of
+/// registers.
+static void transposeOperands(tile::MmaOp mma) {
+  if (mma.getUnit() || !mma.suitsTensorCores() || findThreadObstacle(mma))
+    return;
+  ImplicitLocOpBuilder b(mma.getLoc(), mma);
+  for (OpOperand &operand : mma->getOpOperands().take_front(2)) {
+    if (!needsTransposition(operand))
+      continue;
+    RankedTensorType type = tile::getBareTileType(operand.get().getType());
+    Value tile = tile::ReadOp::create(b, type, operand.get());
+    operand.set(
+        tma::AllocOp::create(b, ViewType::get(type).withOrder(
+                                    {getKDim(operand), 1 - getKDim(operand)})));
+    tile::WriteOp::create(b, tile, operand.get());
+  }
+}
+
 LogicalResult tile::assignSharedLayouts(KernelOp kernel) {
   SharedLayouts layouts(kernel);
   WalkResult loads = kernel.walk([&](Operation *op) -> WalkResult {
     if (auto map = dyn_cast<tma::TensorMapOp>(op))
-      return layouts.fitToArray(op, map, map.getArray().getType());
-    if (auto fill = dyn_cast<ring::FillOp>(op))
-      return layouts.fitToArray(op, fill.getView(),
-                                fill.getPartition().getType().getArray());
+      return layouts.fitToArray(op, map, map.getArray().getType(),
+                                map.getType().getTileDims());
+    if (isa<FetchOp, ring::FillOp>(op))
+      return layouts.fitToArray(cast<CopyOpInterface>(op));
     return success();
   });
   if (loads.wasInterrupted())
     return failure();
   WalkResult stores = kernel.walk(
       [&](StoreOp store) -> WalkResult { return fitStore(layouts, store); });
-  return failure(stores.wasInterrupted() || failed(layouts.finish()));
+  if (stores.wasInterrupted() || failed(layouts.finish()))
+    return failure();
+  kernel.walk(transposeOperands);
+  return success();
 }

@@ -3,8 +3,12 @@ tilering_add_mlir_library(TileRingTileTransforms
   AssignLayouts.cpp
   AssignRegisterLayouts.cpp
   AssignSharedLayouts.cpp
+  ConvertLayouts.cpp
+  ExpandPrint.cpp
+  Inline.cpp
   PlanCopies.cpp
   Prepare.cpp
+  Simplify.cpp
   Stage.cpp
 
   LINK TileRingAnalysis)

@@ -9,6 +9,7 @@
 #include "mlir/IR/Matchers.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
+#include "tilering/Layout/RegisterLayouts.h"
 
 namespace tilering::tile {
 #define GEN_PASS_DEF_TILEPREPAREPASS
@@ -34,7 +35,10 @@ static LogicalResult checkType(Value value) {
     if (isScalar(tensor.getElementType()) &&
         (!tensor.getEncoding() || getLayout(tensor)))
       return success();
-  } else if (isScalar(type) || isa<MemRefType>(type) ||
+  } else if (auto array = dyn_cast<MemRefType>(type)) {
+    if (array.isStrided())
+      return success();
+  } else if (isScalar(type) ||
              isa<TileDialect, ring::RingDialect, tma::TmaDialect>(
                  type.getDialect())) {
     return success();
@@ -57,7 +61,8 @@ static LogicalResult checkOp(Operation *op) {
           op->getDialect());
   if ((isOurs && !isa<KernelOp>(op)) ||
       isa<scf::ConditionOp, scf::ForOp, scf::IfOp, scf::WhileOp, scf::YieldOp,
-          gpu::BlockIdOp, gpu::GridDimOp, memref::LoadOp, tensor::SplatOp>(op))
+          gpu::BlockIdOp, gpu::GridDimOp, memref::CastOp, memref::LoadOp,
+          memref::StoreOp, memref::SubViewOp, tensor::SplatOp>(op))
     return success();
   return op->emitOpError("cannot be lowered inside a kernel");
 }
@@ -104,19 +109,25 @@ static LogicalResult checkArguments(KernelOp kernel) {
   return success();
 }
 
-/// A large tile needs two warpgroups to stay in registers.
 static int64_t getDefaultWarps(KernelOp kernel) {
   if (ring::SpecializeOp specialize = ring::getSpecialization(kernel))
     return specialize.getNumWarps();
+
+  // A large tile needs two warpgroups to stay in registers. A product of 192
+  // rows has one instruction's rows for each of three.
   constexpr int64_t largeTile = 128 * 128;
-  WalkResult found = kernel.walk([](Operation *op) {
+  int64_t warpgroups = 1;
+  kernel.walk([&](Operation *op) {
     for (Type type : op->getResultTypes())
       if (auto tensor = dyn_cast<RankedTensorType>(type))
         if (tensor.getNumElements() >= largeTile)
-          return WalkResult::interrupt();
-    return WalkResult::advance();
+          warpgroups = std::max<int64_t>(warpgroups, 2);
+    if (auto mma = dyn_cast<MmaOp>(op))
+      if (mma.suitsTensorCores() &&
+          mma.getType().getDimSize(0) == 3 * WarpgroupMmaTiling::instructionM)
+        warpgroups = 3;
   });
-  return found.wasInterrupted() ? 2 * warpsPerWarpgroup : warpsPerWarpgroup;
+  return warpgroups * warpsPerWarpgroup;
 }
 
 namespace {
@@ -140,10 +151,17 @@ struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
       return kernel.emitError()
              << "kernel needs " << warps << " warps, but a block has at most "
              << chip->maxWarpsPerBlock;
+    if (warps * kernel.getBlocksPerMultiprocessor() >
+        chip->maxWarpsPerMultiprocessor)
+      return kernel.emitError()
+             << kernel.getBlocksPerMultiprocessor() << " blocks of " << warps
+             << " warps exceed the " << chip->maxWarpsPerMultiprocessor
+             << " warps of a multiprocessor; lower the 'occupancy'";
     if (stages && failed(tma::verifyStageCount(
                       [&] { return kernel.emitError(); }, stages)))
       return failure();
 
+    promoteFp8Arithmetic(kernel);
     kernel.setTarget(chip->name);
     kernel.setWarps(warps);
     if (stages)

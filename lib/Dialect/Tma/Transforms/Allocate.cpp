@@ -73,7 +73,7 @@ LogicalResult Allocator::recordUses(Operation *op) {
       auto dealloc = dyn_cast<DeallocOp>(op);
       if (dealloc && candidates.size() == 1)
         buffer.dealloc = dealloc;
-      if (!isMemoryEffectFree(op) && op->getNumRegions() == 0)
+      if (!isMemoryEffectFree(op) && !isControlFlow(op))
         buffer.users.push_back(op);
       buffer.isLent |=
           outlastsIssue(op) || getThreadGroup(op) != getThreadGroup(alloc);

@@ -87,24 +87,29 @@ bool PathSearch::isRelease(Operation *op) const {
   auto arrive = dyn_cast<ArriveOp>(op);
   return arrive && !arrive.getBytes() &&
          llvm::any_of(uses.getWriters(access.root), [&](Operation *writer) {
-           auto load = dyn_cast<LoadOp>(writer);
-           return load && roots.get(load.getMbarrier()) ==
-                              roots.get(arrive.getMbarrier());
+           std::optional<SignalledCopy> copy = getSignalledCopy(writer);
+           return copy &&
+                  roots.get(copy->mbarrier) == roots.get(arrive.getMbarrier());
          });
 }
 
 bool PathSearch::isUnordered(Operation *op, const Access &other,
                              unsigned events) const {
-  if (!(access.isWrite || other.isWrite) || op == source ||
+  if (!(access.isWrite || other.isWrite) ||
+      (op == source && !isa<tile::ScratchOpInterface>(op)) ||
       (events & Unfinished) || !shareMemory(access.root, other.root))
     return false;
   if (isa<InitOp>(source) ? isa<InitOp>(op)
                           : isa<ArriveOp, ExpectOp, WaitOp>(op))
     return false;
+  // What a fetch has written, and a wait has seen, lacks only a proxy fence.
+  if (isa<WaitOp>(source))
+    return usesAsyncProxy(op) && !other.isWrite && other.root == access.root;
+  bool isRefill = getSignalledCopy(op) && other.root == access.root;
   if (!usesAsyncProxy(op))
-    return !(events & Synced) && !runsInSameThread(op);
+    return !(events & Synced) && !runsInSameThread(op) &&
+           !(isRefill && (events & Released));
   // A path with a fence and then a barrier has ended, so only these are left.
-  bool isRefill = isa<LoadOp>(op) && other.root == access.root;
   return !(events & Fenced) ||
          !(runsInSameThread(op) || (isRefill && (events & Released)));
 }
@@ -120,7 +125,9 @@ LogicalResult PathSearch::visit(Operation *op, unsigned events) {
       continue;
     InFlightDiagnostic error =
         op->emitOpError("needs ")
-        << (usesAsyncProxy(op) ? "a proxy fence and a barrier" : "a barrier")
+        << (isa<WaitOp>(source)  ? "a proxy fence"
+            : usesAsyncProxy(op) ? "a proxy fence and a barrier"
+                                 : "a barrier")
         << " after an earlier access to its memory";
     error.attachNote(source->getLoc()) << "that access is here";
     return error;
@@ -140,6 +147,8 @@ LogicalResult PathSearch::visit(Operation *op, unsigned events) {
     return success();
   }
 
+  if (isa<ProxyFenceOp>(op) && isa<WaitOp>(source))
+    return success();
   if (isa<ProxyFenceOp>(op) &&
       (!op->getParentOfType<ElectOp>() || runsInSameThread(op)))
     events |= Fenced;
@@ -162,7 +171,9 @@ void PathSearch::goOn(Operation *op, unsigned events) {
       enter(*role.getBody(), events);
     return;
   }
-  bool maySkip = op->getNumRegions() == 0 || isa<scf::ForOp>(op);
+  if (!isControlFlow(op))
+    return leave(op, events);
+  bool maySkip = isa<scf::ForOp>(op);
   for (Region &region : op->getRegions()) {
     if (region.empty())
       maySkip = true;
@@ -210,17 +221,37 @@ static LogicalResult checkUnfinishedSum(tile::MmaOp mma) {
   return success();
 }
 
+/// Checks the paths from `wait` for each fetch that may signal its mbarrier.
+static LogicalResult checkFetchedTiles(WaitOp wait, MemoryRoots &roots,
+                                       const MemoryUses &uses) {
+  SetVector<Value> tiles;
+  for (Value mbarrier : roots.get(wait.getMbarrier()))
+    for (Operation *writer : uses.getWriters(mbarrier))
+      if (auto fetch = dyn_cast<tile::FetchOp>(writer))
+        tiles.insert_range(roots.get(fetch.getTile()));
+  return success(llvm::all_of(tiles, [&](Value root) {
+    return succeeded(
+        PathSearch(wait, {root, /*isWrite=*/true}, roots, uses).run());
+  }));
+}
+
 LogicalResult tma::checkFences(tile::KernelOp kernel, MemoryRoots &roots) {
   MemoryUses uses(kernel, roots);
   WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    if (auto wait = dyn_cast<WaitOp>(op))
+      return checkFetchedTiles(wait, roots, uses);
     // The program orders these itself, by mbarriers.
-    if (isa<ArriveOp, ExpectOp, LoadOp, WaitOp>(op))
+    if (isa<ArriveOp, ExpectOp, LoadOp>(op))
       return success();
+    auto fetch = dyn_cast<tile::FetchOp>(op);
     if (auto mma = dyn_cast<tile::MmaOp>(op);
         mma && mma.getAsync() && failed(checkUnfinishedSum(mma)))
       return failure();
     for (const Access &access : roots.getAccesses(op))
       if (access.root.getDefiningOp<AllocOp>() &&
+          !(fetch && (access.isWrite ||
+                      llvm::is_contained(roots.get(fetch.getMbarrier()),
+                                         access.root))) &&
           failed(PathSearch(op, access, roots, uses).run()))
         return failure();
     return success();

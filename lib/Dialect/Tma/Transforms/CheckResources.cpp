@@ -34,14 +34,18 @@ static LogicalResult checkSharedMemory(tile::KernelOp kernel, const Chip &chip,
              << "needs an offset that is a multiple of " << alignment
              << " and leaves it within the kernel's " << bytes << " bytes";
   }
-  if (bytes <= static_cast<uint64_t>(chip.sharedBytesPerBlock))
+  int64_t occupancy = kernel.getBlocksPerMultiprocessor();
+  uint64_t available = chip.getSharedBytes(occupancy);
+  if (bytes <= available)
     return success();
 
   InFlightDiagnostic error = kernel.emitError()
                              << "kernel needs " << bytes
                              << " bytes of shared memory, but " << chip.name
-                             << " has " << chip.sharedBytesPerBlock
-                             << " available; use fewer stages or smaller tiles";
+                             << " has " << available << " available";
+  if (occupancy > 1)
+    error << " to each of " << occupancy << " blocks";
+  error << "; use fewer stages or smaller tiles";
   for (AllocOp alloc : allocs) {
     // A few large buffers explain the need better than all of them.
     if (static_cast<uint64_t>(getFootprint(alloc)) < bytes / 8)
@@ -71,7 +75,9 @@ static LogicalResult checkRoles(ring::SpecializeOp specialize,
            << chip.namedBarriers;
 
   int64_t warps = specialize.getNumWarps();
-  int64_t entry = chip.getEntryRegisters(warps);
+  int64_t entry = chip.getEntryRegisters(
+      warps, cast<tile::KernelOp>(specialize->getParentOp())
+                 .getBlocksPerMultiprocessor());
   if (registers > entry * warps * threadsPerWarp)
     return specialize.emitOpError()
            << "roles need " << registers << " registers, but the block has "

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
@@ -75,6 +76,7 @@ private:
   void demandForHandover(ArriveOp arrive, State &state, Reach reach,
                          Demand &demand);
   bool isGuardedBy(Value root, Value mbarrier);
+  void fenceFetchedTiles(WaitOp wait);
   void recordElectedWait(WaitOp wait, State &state);
 
   void record(Operation *op, State &state);
@@ -90,6 +92,8 @@ private:
   DenseSet<Value> loadedRoots;
   /// For each guard, the fields of its stages that loads signal.
   DenseMap<Value, uint64_t> signalledFields;
+  /// The same for the fetches whose tiles the async proxy goes on to touch.
+  DenseMap<Value, uint64_t> fetchedFields;
   /// The arrays that the kernel writes.
   DenseSet<Value> writtenArrays;
   /// For each root, the op under whose name all reads by threads are kept.
@@ -177,13 +181,23 @@ FenceInserter::FenceInserter(tile::KernelOp kernel) {
         exchangedRoots.insert(root);
     }
   });
-  kernel.walk([&](LoadOp load) {
-    for (Value root : roots.get(load.getView())) {
+  for (Value root : firstGroup.keys())
+    if (llvm::any_of(touchedAsync,
+                     [&](Value other) { return shareMemory(root, other); }))
+      asyncRoots.insert(root);
+
+  kernel.walk([&](Operation *op) {
+    std::optional<SignalledCopy> copy = getSignalledCopy(op);
+    if (!copy)
+      return;
+    for (Value root : roots.get(copy->view)) {
       loadedRoots.insert(root);
       exchangedRoots.insert(root);
-      for (Value guard : roots.get(load.getMbarrier())) {
+      for (Value guard : roots.get(copy->mbarrier)) {
         guards.insert({root, guard});
-        signalledFields[guard] |= getFieldMask(load.getMbarrier());
+        signalledFields[guard] |= getFieldMask(copy->mbarrier);
+        if (!usesAsyncProxy(op) && asyncRoots.contains(root))
+          fetchedFields[guard] |= getFieldMask(copy->mbarrier);
       }
     }
   });
@@ -191,16 +205,25 @@ FenceInserter::FenceInserter(tile::KernelOp kernel) {
     return isa<BlockArgument>(root) ? !writtenArrays.contains(root)
                                     : isa<MBarrierType>(root.getType());
   });
-  for (Value root : firstGroup.keys())
-    if (llvm::any_of(touchedAsync,
-                     [&](Value other) { return shareMemory(root, other); }))
-      asyncRoots.insert(root);
 }
 
 bool FenceInserter::isGuardedBy(Value root, Value mbarrier) {
   return llvm::all_of(roots.get(mbarrier), [&](Value guard) {
     return guards.contains({root, guard});
   });
+}
+
+/// Returns true if the writes of `op` need no order against its own earlier
+/// ones: each thread writes the same places again, or the updates commute.
+static bool mayRepeatFreely(Operation *op) {
+  if (auto store = dyn_cast<tile::StoreOp>(op)) {
+    std::optional<ArrayWindow> window = ArrayWindow::get(store.getPartition());
+    return window && window->isWhole() &&
+           !tile::CopyOpInterface(store).hasIndexList();
+  }
+  if (auto atomic = dyn_cast<tile::AtomicOp>(op))
+    return op->use_empty() && atomic.getKind() != tile::AtomicKind::Exchange;
+  return !isa<tile::ScatterOp, tile::ScratchOpInterface>(op);
 }
 
 void FenceInserter::demandForAccess(Operation *op, const State &state,
@@ -211,8 +234,7 @@ void FenceInserter::demandForAccess(Operation *op, const State &state,
       if ((!isWrite && !earlier.isWrite) || !shareMemory(root, key.second) ||
           earlier.progress.generic == Reach::None)
         continue;
-      // When a write runs again, each thread writes the same places.
-      if (key.first == op && isWrite && earlier.isWrite)
+      if (key.first == op && earlier.isWrite && mayRepeatFreely(op))
         continue;
       // Each mbarrier is initialized once, and is atomic from then on.
       if (isa<InitOp>(op) && isa<InitOp>(key.first))
@@ -220,7 +242,8 @@ void FenceInserter::demandForAccess(Operation *op, const State &state,
       if (isa<ArriveOp, ExpectOp, WaitOp>(op) && !isa<InitOp>(key.first))
         continue;
       // The mbarriers order a refill after what an arrival handed over.
-      if (isa<LoadOp>(op) && root == key.second && earlier.progress.isSignalled)
+      if (getSignalledCopy(op) && root == key.second &&
+          earlier.progress.isSignalled)
         continue;
       // The thread that waited is the one that issues copies.
       if (isa<LoadOp, StoreOp>(op) && isa<WaitOp>(key.first))
@@ -248,6 +271,19 @@ void FenceInserter::demandForHandover(ArriveOp arrive, State &state,
   }
 }
 
+/// Threads that copy by `cp.async` cannot fence what has not landed, so those
+/// that have waited for it do.
+void FenceInserter::fenceFetchedTiles(WaitOp wait) {
+  if (isa_and_nonnull<ProxyFenceOp>(wait->getNextNode()) ||
+      llvm::none_of(roots.get(wait.getMbarrier()), [&](Value guard) {
+        return fetchedFields.lookup(guard) & getFieldMask(wait.getMbarrier());
+      }))
+    return;
+  ImplicitLocOpBuilder b(wait.getLoc(), wait.getContext());
+  b.setInsertionPointAfter(wait);
+  ProxyFenceOp::create(b);
+}
+
 /// What one thread has waited for is, to the others, an access by that thread.
 void FenceInserter::recordElectedWait(WaitOp wait, State &state) {
   // Of a pair of mbarriers, the one that no load signals tells only that
@@ -265,12 +301,17 @@ void FenceInserter::record(Operation *op, State &state) {
   // Threads wait for a load, and for each other's arrivals, on the mbarrier.
   if (isa<LoadOp, ArriveOp, ExpectOp, WaitOp>(op))
     return;
+  auto fetch = dyn_cast<tile::FetchOp>(op);
   for (auto [root, isWrite] : roots.getAccesses(op)) {
     if (isa<BlockArgument>(root) &&
         (!writtenArrays.contains(root) || usesAsyncProxy(op)))
       continue;
+    // A fetch has read its lists of rows by the time that it returns.
+    if (fetch &&
+        (isWrite || llvm::is_contained(roots.get(fetch.getMbarrier()), root)))
+      continue;
     Progress progress;
-    if (outlastsIssue(op))
+    if (outlastsIssue(op) && !fetch)
       progress.generic = Reach::None;
     else if (usesAsyncProxy(op)) // A warp waits for its product as one.
       progress.generic = progress.async = Reach::Warp;
@@ -356,7 +397,7 @@ void FenceInserter::visit(Operation *op, State &state) {
     }
     return;
   }
-  if (op->getNumRegions()) {
+  if (isControlFlow(op)) {
     State entry = std::exchange(state, State());
     for (Region &region : op->getRegions()) {
       State end = entry;
@@ -376,6 +417,8 @@ void FenceInserter::visit(Operation *op, State &state) {
   record(op, state);
   if (sync)
     applySync(state, getReach(sync.getScope()));
+  else if (auto wait = dyn_cast<WaitOp>(op))
+    fenceFetchedTiles(wait);
   else if (isa<ProxyFenceOp>(op))
     applyFence(state);
   else if (isa<StoreWaitOp>(op))

@@ -3,6 +3,7 @@
 #ifndef TILERING_DIALECT_TILE_TRANSFORMS_PASSES_H
 #define TILERING_DIALECT_TILE_TRANSFORMS_PASSES_H
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "tilering/Dialect/Tile/IR/Tile.h"
 

@@ -1,10 +1,10 @@
 //===- LaunchProgram.cpp - Kernel values on the host ----------------------===//
 
-#include "KernelToLLVM/LaunchProgram.h"
+#include "tilering/Analysis/LaunchProgram.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/ArrayWindow.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -32,11 +32,11 @@ unsigned LaunchProgram::addConstant(int64_t value) {
 }
 
 std::optional<unsigned> LaunchProgram::addSize(Value array, unsigned dim) {
-  BlockArgument argument = MemoryRoots().getArgument(array);
-  if (!argument)
+  std::optional<ArrayWindow> window = ArrayWindow::get(array);
+  if (!window || !window->isWhole())
     return std::nullopt;
   return add({.kind = Kind::Size,
-              .argument = argument.getArgNumber(),
+              .argument = window->getArgument().getArgNumber(),
               .dimension = dim});
 }
 
@@ -101,7 +101,7 @@ std::optional<unsigned> LaunchProgram::translateOp(Operation *op) {
   return std::nullopt;
 }
 
-FailureOr<unsigned> LaunchProgram::translate(Value root, Operation *user) {
+Operation *LaunchProgram::findObstacle(Value root) {
   SmallVector<Value> stack = {root};
   while (!stack.empty()) {
     Value value = stack.back();
@@ -123,16 +123,34 @@ FailureOr<unsigned> LaunchProgram::translate(Value root, Operation *user) {
     if (stack.size() > depth)
       continue;
     std::optional<unsigned> step = translateOp(op);
-    if (!step) {
-      InFlightDiagnostic error =
-          user->emitOpError("needs a value that the launch cannot compute");
-      error.attachNote(op->getLoc())
-          << "'" << op->getName() << "' is not index arithmetic on arguments";
-      return error;
-    }
+    if (!step)
+      return op;
     steps[value] = *step;
   }
-  return steps.at(root);
+  return nullptr;
+}
+
+FailureOr<unsigned> LaunchProgram::translate(Value value, Operation *user) {
+  Operation *op = findObstacle(value);
+  if (!op)
+    return steps.at(value);
+  InFlightDiagnostic error =
+      user->emitOpError("needs a value that the launch cannot compute");
+  error.attachNote(op->getLoc())
+      << "'" << op->getName() << "' is not index arithmetic on arguments";
+  return error;
+}
+
+bool LaunchProgram::canCheck(tile::AssumeOp assume) {
+  if (!isa<tile::KernelOp>(assume->getParentOp()))
+    return false;
+  if (getConstantIntValue(assume.getCondition()))
+    return true;
+  Variant variant;
+  LaunchProgram trial(variant);
+  auto compare = assume.getCondition().getDefiningOp<arith::CmpIOp>();
+  return compare && !trial.findObstacle(compare.getLhs()) &&
+         !trial.findObstacle(compare.getRhs());
 }
 
 LogicalResult LaunchProgram::addAssumption(tile::AssumeOp assume) {
@@ -178,7 +196,8 @@ LogicalResult LaunchProgram::addAssumption(tile::SameSizeOp op) {
   std::optional<unsigned> lhs = addSize(op.getLhs(), op.getLhsDim());
   std::optional<unsigned> rhs = addSize(op.getRhs(), op.getRhsDim());
   if (!lhs || !rhs)
-    return op.emitOpError("needs arguments, not arrays chosen at run time");
+    return op.emitOpError(
+        "needs arguments, not views or arrays chosen at run time");
   variant.assumptions.push_back(
       {.kind = Assumption::Kind::Equal,
        .lhs = *lhs,

@@ -1,7 +1,7 @@
 //===- LaunchProgram.h - Kernel values on the host --------------*- C++ -*-===//
 
-#ifndef TILERING_LIB_CONVERSION_KERNELTOLLVM_LAUNCHPROGRAM_H
-#define TILERING_LIB_CONVERSION_KERNELTOLLVM_LAUNCHPROGRAM_H
+#ifndef TILERING_ANALYSIS_LAUNCHPROGRAM_H
+#define TILERING_ANALYSIS_LAUNCHPROGRAM_H
 
 #include "tilering/Dialect/Tile/IR/Tile.h"
 #include "tilering/Runtime/Bundle.h"
@@ -24,7 +24,12 @@ public:
   mlir::LogicalResult addAssumption(tile::AssumeOp assume);
   mlir::LogicalResult addAssumption(tile::SameSizeOp op);
 
+  /// Returns true if a launch can check `assume`.
+  static bool canCheck(tile::AssumeOp assume);
+
 private:
+  /// Translates `value`, or returns the op that the launch cannot compute.
+  mlir::Operation *findObstacle(mlir::Value value);
   std::optional<unsigned> addSize(mlir::Value array, unsigned dim);
   std::optional<unsigned> translateOp(mlir::Operation *op);
   /// The launch's arithmetic is signed, so it stands for unsigned arithmetic
@@ -40,4 +45,4 @@ std::string describePlace(mlir::Location loc);
 
 } // namespace tilering
 
-#endif // TILERING_LIB_CONVERSION_KERNELTOLLVM_LAUNCHPROGRAM_H
+#endif // TILERING_ANALYSIS_LAUNCHPROGRAM_H

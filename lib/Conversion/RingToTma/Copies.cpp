@@ -1,0 +1,162 @@
+//===- Copies.cpp - Fills and stores as copies ----------------------------===//
+
+#include "RingToTma/Copies.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tilering/Analysis/ArrayWindow.h"
+
+using namespace mlir;
+using namespace tilering;
+using ring::makeVisible;
+using tile::CopyOpInterface;
+
+static Value emitIndex(ImplicitLocOpBuilder &b, int64_t value) {
+  return arith::ConstantIndexOp::create(b, value);
+}
+
+static FailureOr<ArrayWindow> getWindow(CopyOpInterface copy) {
+  std::optional<ArrayWindow> window = ArrayWindow::get(copy.getPartition());
+  if (!window)
+    return copy.emitOpError("cannot use TMA on an array chosen at run time");
+  if (std::optional<std::string> obstacle = window->findMapObstacle(copy))
+    return copy.emitOpError("cannot go via tma: ") << *obstacle;
+  return *window;
+}
+
+/// Emits where the window starts along a dimension of its argument.
+static Value emitStart(ImplicitLocOpBuilder &b, Operation *user,
+                       const ArrayWindow &window, int64_t argumentDim) {
+  Value start = emitIndex(b, 0);
+  for (OpFoldResult offset : window.getOffsets(argumentDim)) {
+    Value term = getValueOrCreateConstantIndexOp(b, b.getLoc(), offset);
+    start = b.createOrFold<arith::AddIOp>(makeVisible(term, user), start);
+  }
+  return start;
+}
+
+namespace {
+/// The operands of a tensor copy of one tile of a partition.
+struct CopyTarget {
+  Value map;
+  SmallVector<Value> coordinates;
+};
+} // namespace
+
+static CopyTarget emitCopyTarget(ImplicitLocOpBuilder &b, CopyOpInterface copy,
+                                 const ArrayWindow &window) {
+  tma::MapType type =
+      window.getMapType(copy, cast<tma::ViewType>(copy.getTile().getType()));
+  CopyTarget target;
+  target.map = tma::TensorMapOp::create(
+      b, type, makeVisible(window.getArgument(), copy));
+  for (int64_t dim : llvm::seq(type.getArrayRank()))
+    target.coordinates.push_back(emitStart(b, copy, window, dim));
+
+  // A tile that is outside the array must not wrap around into it.
+  for (auto [dim, index, extent] : llvm::enumerate(
+           copy.getIndices(), copy.getPartition().getType().getTileShape())) {
+    Value limit = emitIndex(b, tma::maxArrayExtent / extent + 1);
+    Value tiles = b.createOrFold<arith::MinUIOp>(index, limit);
+    Value distance = b.createOrFold<arith::MulIOp>(tiles, emitIndex(b, extent));
+    Value &coordinate = target.coordinates[window.getArgumentDim(dim)];
+    coordinate = b.createOrFold<arith::AddIOp>(distance, coordinate);
+    if (!window.isWhole())
+      coordinate = b.createOrFold<arith::MinUIOp>(
+          coordinate, emitIndex(b, tma::maxArrayExtent));
+  }
+  for (Value &coordinate : target.coordinates)
+    coordinate =
+        b.createOrFold<arith::IndexCastUIOp>(b.getI32Type(), coordinate);
+  return target;
+}
+
+/// Emits whether the copy engine gets this tile of `fill` right.
+static Value emitSuitsTile(ImplicitLocOpBuilder &b, CopyOpInterface fill,
+                           const ArrayWindow &window) {
+  Value suits = arith::ConstantIntOp::create(b, 1, /*width=*/1);
+  auto require = [&](arith::CmpIPredicate predicate, Value lhs, Value rhs) {
+    Value holds = arith::CmpIOp::create(b, predicate, lhs, rhs);
+    suits = b.createOrFold<arith::AndIOp>(holds, suits);
+  };
+
+  tile::PartitionType type = fill.getPartition().getType();
+  for (auto [dim, index, extent] :
+       llvm::enumerate(fill.getIndices(), type.getTileShape())) {
+    if (!needsMask(fill, window, dim))
+      continue;
+    Value size =
+        memref::DimOp::create(b, makeVisible(window.getArray(), fill), dim);
+    require(arith::CmpIPredicate::ult, index,
+            b.createOrFold<arith::DivUIOp>(size, emitIndex(b, extent)));
+  }
+  if (!window.alignsRows(fill)) {
+    int64_t dim = fill.getTileDims()[fill.getTileOrder().front()];
+    int64_t granule =
+        tma::arrayAlignment * 8 / type.getArray().getElementTypeBitWidth();
+    Value start = emitStart(b, fill, window, window.getArgumentDim(dim));
+    Value rest = arith::RemUIOp::create(b, start, emitIndex(b, granule));
+    require(arith::CmpIPredicate::eq, rest, emitIndex(b, 0));
+  }
+  return suits;
+}
+
+LogicalResult tilering::lowerFill(ring::FillOp fill, Value mbarrier,
+                                  bool isExpected) {
+  ImplicitLocOpBuilder b(fill.getLoc(), fill);
+  auto emitFetch = [&] {
+    tile::FetchOp::create(b, fill.getPartition(), fill.getIndices(),
+                          fill.getPadding(), fill.getTile(), mbarrier);
+  };
+  if (fill.getVia() == tile::CopyEngine::CpAsync) {
+    emitFetch();
+    fill.erase();
+    return success();
+  }
+
+  int64_t bytes = fill.getTile().getType().getNumBytes();
+  if (bytes > tma::maxPhaseBytes)
+    return fill.emitOpError()
+           << "needs " << bytes << " bytes, more than any shared memory";
+  FailureOr<ArrayWindow> window = getWindow(fill);
+  if (failed(window))
+    return failure();
+  if (!suitsEveryTile(fill, *window)) {
+    auto choice = scf::IfOp::create(b, emitSuitsTile(b, fill, *window),
+                                    /*withElseRegion=*/true);
+    b.setInsertionPoint(choice.elseYield());
+    emitFetch();
+    b.setInsertionPoint(choice.thenYield());
+  }
+
+  CopyTarget target = emitCopyTarget(b, fill, *window);
+  tma::ElectOp::create(b, tma::Scope::Group, [&] {
+    if (!isExpected)
+      tma::ExpectOp::create(b, mbarrier, bytes);
+    tma::LoadOp::create(b, target.map, target.coordinates, fill.getTile(),
+                        mbarrier);
+  });
+  fill.erase();
+  return success();
+}
+
+LogicalResult tilering::lowerStore(tile::StoreOp store) {
+  if (store.getVia() != tile::CopyEngine::Tma)
+    return success();
+  if (!isa<tma::ViewType>(store.getTile().getType()))
+    return store.emitOpError("needs a view to store; run --tile-stage first");
+  if (store->getParentOfType<tma::ElectOp>())
+    return store.emitOpError("needs all threads, but is run by one");
+  FailureOr<ArrayWindow> window = getWindow(store);
+  if (failed(window))
+    return failure();
+
+  ImplicitLocOpBuilder b(store.getLoc(), store);
+  CopyTarget target = emitCopyTarget(b, store, *window);
+  tma::ElectOp::create(b, tma::Scope::Group, [&] {
+    tma::StoreOp::create(b, store.getTile(), target.map, target.coordinates);
+    if (!store.getAsync())
+      tma::StoreWaitOp::create(b);
+  });
+  store.erase();
+  return success();
+}

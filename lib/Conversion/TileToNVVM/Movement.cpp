@@ -1,0 +1,201 @@
+//===- Movement.cpp - Elements that change places -------------------------===//
+
+#include "TileToNVVM/Movement.h"
+#include "TileToNVVM/Packing.h"
+#include "TileToNVVM/SharedMemory.h"
+#include "tilering/Analysis/Scratch.h"
+#include "tilering/Layout/Movement.h"
+
+using namespace mlir;
+using namespace tilering;
+
+Value tilering::emitShuffle(ImplicitLocOpBuilder &b, Value element, Value lane,
+                            NVVM::ShflKind kind) {
+  Value allLanes = emitI32(b, -1), lastLane = emitI32(b, threadsPerWarp - 1);
+  SmallVector<Value> words = packWords(b, element);
+  for (Value &word : words)
+    word =
+        NVVM::ShflOp::create(b, word.getType(), allLanes, word, lane, lastLane,
+                             kind, /*return_value_and_is_valid=*/nullptr);
+  return unpackWords(b, words, element.getType(), 1).front();
+}
+
+static SmallVector<Value> pick(ValueRange registers, ArrayRef<int64_t> map) {
+  return llvm::map_to_vector(map, [&](int64_t reg) { return registers[reg]; });
+}
+
+SmallVector<Value> tilering::emitTransit(ThreadBuilder &b, ValueRange registers,
+                                         const Layout &from, const Layout &to,
+                                         Value scratch) {
+  Type element = registers.front().getType();
+  auto [writer, reader, shared] =
+      planTransit(from, to, getStorageBytes(element));
+  SharedBuffer buffer{emitAddress(b, scratch), shared, element,
+                      /*onlyVectors=*/true};
+  emitWrite(b, pick(registers, *mapRegisters(from, writer)), buffer, writer,
+            b.getPlace());
+  tma::SyncOp::create(b, tma::Scope::Group);
+  return pick(emitRead(b, buffer, reader, b.getPlace()),
+              *mapRegisters(reader, to));
+}
+
+static SmallVector<Value> emitShuffles(ThreadBuilder &b, ValueRange registers,
+                                       const Shuffle &shuffle) {
+  Value self = b.getPlace().lane;
+  Value base = emitLinearMap(b, self, shuffle.laneImages);
+  SmallVector<int64_t> parities;
+  for (size_t bit : llvm::seq(shuffle.laneImages.size()))
+    parities.push_back(shuffle.choiceMask >> bit & 1);
+  Value takesSecond = b.createOrFold<arith::TruncIOp>(
+      b.getI1Type(), emitLinearMap(b, self, parities));
+
+  return llvm::map_to_vector(shuffle.sources, [&](Shuffle::Source source) {
+    Value lane =
+        b.createOrFold<arith::XOrIOp>(base, emitI32(b, source.laneOffset));
+    auto [first, second] = source.registers;
+    Value value = emitShuffle(b, registers[first], lane, NVVM::ShflKind::idx);
+    if (first == second)
+      return value;
+    Value other = emitShuffle(b, registers[second], lane, NVVM::ShflKind::idx);
+    return Value(arith::SelectOp::create(b, takesSecond, other, value));
+  });
+}
+
+template <typename OpT>
+static Results lowerRenaming(ThreadBuilder &, OpT op, Registers<OpT> operands) {
+  return {pick(operands.getSource(), *findRenaming(op))};
+}
+
+static Results lowerConvert(ThreadBuilder &b, tile::ConvertOp op,
+                            Registers<tile::ConvertOp> operands) {
+  const Layout &from = getLayoutOf(op.getSource()), &to = getLayoutOf(op);
+  ValueRange registers = operands.getSource();
+  if (op.getScratch())
+    return {emitTransit(b, registers, from, to, operands.getScratch().front())};
+  if (std::optional<SmallVector<int64_t>> renaming = findRenaming(op))
+    return {pick(registers, *renaming)};
+  return {emitShuffles(b, registers, *planShuffle(from, to))};
+}
+
+static Results lowerReshape(ThreadBuilder &b, tile::ReshapeOp op,
+                            Registers<tile::ReshapeOp> operands) {
+  if (!op.getScratch())
+    return lowerRenaming(b, op, operands);
+  Value address = emitAddress(b, operands.getScratch().front());
+  auto getRowMajor = [&](RankedTensorType type) {
+    auto order = llvm::to_vector(llvm::reverse(llvm::seq(type.getRank())));
+    return SharedBuffer{address, SharedTile{type.getShape(), order}.getLayout(),
+                        type.getElementType()};
+  };
+  emitWrite(b, operands.getSource(), getRowMajor(op.getSource().getType()),
+            getLayoutOf(op.getSource()), b.getPlace());
+  tma::SyncOp::create(b, tma::Scope::Group);
+  return {
+      emitRead(b, getRowMajor(op.getType()), getLayoutOf(op), b.getPlace())};
+}
+
+/// Returns a buffer for all of `tensor` that suits the tensor's layout.
+static SharedBuffer getBufferFor(ThreadBuilder &b, Value tensor,
+                                 Value scratch) {
+  Type element = getElementTypeOrSelf(tensor);
+  const Layout &layout = getLayoutOf(tensor);
+  return {emitAddress(b, scratch),
+          planTransit(layout, layout, getStorageBytes(element)).shared, element,
+          /*onlyVectors=*/true};
+}
+
+/// Calls `emit` with each register of `layout`, and the coordinates of its
+/// element plus `offsets`.
+static void forEachElement(ThreadBuilder &b, const Layout &layout,
+                           ValueRange offsets,
+                           function_ref<void(int64_t, ValueRange)> emit) {
+  ElementEmitter elements(b, layout, b.getPlace());
+  for (int64_t reg : llvm::seq(layout.getSize(Axis::Register))) {
+    SmallVector<Value> element = elements.emit(reg);
+    for (auto [coordinate, offset] : llvm::zip_equal(element, offsets))
+      coordinate = b.createOrFold<arith::AddIOp>(coordinate, offset);
+    emit(reg, element);
+  }
+}
+
+static Results lowerExtract(ThreadBuilder &b, tile::ExtractOp op,
+                            Registers<tile::ExtractOp> operands) {
+  if (!op.getScratch())
+    return lowerRenaming(b, op, operands);
+  const Layout &source = getLayoutOf(op.getSource());
+  SharedBuffer buffer =
+      getBufferFor(b, op.getSource(), operands.getScratch().front());
+  emitWrite(b, operands.getSource(), buffer, source, b.getPlace());
+  tma::SyncOp::create(b, tma::Scope::Group);
+
+  SmallVector<Value> offsets, registers;
+  for (auto [offset, extent, whole] : llvm::zip_equal(
+           operands.getOffsets(), op.getExtents(), source.getShape())) {
+    Value clamped = b.createOrFold<arith::MaxSIOp>(
+        offset.front(), arith::ConstantIndexOp::create(b, 0));
+    clamped = b.createOrFold<arith::MinSIOp>(
+        clamped, arith::ConstantIndexOp::create(b, whole - extent));
+    offsets.push_back(
+        b.createOrFold<arith::IndexCastOp>(b.getI32Type(), clamped));
+  }
+  if (!isa<TensorType>(op.getType()))
+    return {{buffer.emitLoad(b, offsets)}};
+  forEachElement(b, getLayoutOf(op), offsets, [&](int64_t, ValueRange element) {
+    registers.push_back(buffer.emitLoad(b, element));
+  });
+  return {registers};
+}
+
+static Results lowerConcat(ThreadBuilder &b, tile::ConcatOp op,
+                           Registers<tile::ConcatOp> operands) {
+  if (!op.getScratch()) {
+    SmallVector<Value> all;
+    for (ValueRange registers : operands.getSources())
+      llvm::append_range(all, registers);
+    return {pick(all, *findRenaming(op))};
+  }
+
+  SharedBuffer buffer = getBufferFor(b, op, operands.getScratch().front());
+  SmallVector<Value> offsets(op.getType().getRank(), emitI32(b, 0));
+  int64_t start = 0;
+  for (auto [source, registers] :
+       llvm::zip_equal(op.getSources(), operands.getSources())) {
+    const Layout &layout = getLayoutOf(source);
+    OpBuilder::InsertionGuard guard(b);
+    enterIfOwner(b, layout, b.getPlace());
+    offsets[op.getDim()] = emitI32(b, start);
+    forEachElement(b, layout, offsets, [&](int64_t reg, ValueRange element) {
+      Value stored = toStorage(b, registers[reg]);
+      LLVM::StoreOp::create(b, stored, buffer.emitPointer(b, element));
+    });
+    start += layout.getShape()[op.getDim()];
+  }
+  tma::SyncOp::create(b, tma::Scope::Group);
+  return {emitRead(b, buffer, getLayoutOf(op), b.getPlace())};
+}
+
+template <typename OpT>
+static std::optional<StringRef> movesElements(OpT op) {
+  if (!findRenaming(op))
+    return "moves elements between threads";
+  return std::nullopt;
+}
+
+std::optional<StringRef>
+tilering::findScratchFault(tile::ScratchOpInterface op) {
+  if (!op.getScratch() && needsScratch(op))
+    return "needs a buffer";
+  if (op.getScratch() &&
+      op.getScratch().getType().getNumBytes() < getScratchBytes(op))
+    return "has too small a buffer";
+  return std::nullopt;
+}
+
+void tilering::addMovementLowerings(Lowerings &lowerings) {
+  lowerings.add(lowerRenaming<tile::BroadcastOp>, movesElements)
+      .add(lowerRenaming<tile::PermuteOp>, movesElements)
+      .add(lowerConcat, lacksScratch)
+      .add(lowerConvert, lacksScratch)
+      .add(lowerExtract, lacksScratch)
+      .add(lowerReshape, lacksScratch);
+}
