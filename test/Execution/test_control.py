@@ -5,12 +5,13 @@ import re
 import unittest
 
 import numpy as np
-from common import KernelTest, garbage, integers, product
+from common import RNG, garbage, integers, product
+from functions import FunctionTest
 
 import harness
 
 
-class ControlTest(KernelTest):
+class ControlTest(FunctionTest):
     def check_persistent(self, source, masks):
         for kernel in self.kernels(source, stages=[1, 2]):
             for mask in masks:
@@ -54,6 +55,47 @@ class ControlTest(KernelTest):
         source = harness.inputs("through_memory.mlir")
         for kernel in self.kernels(source, specialize=[True]):
             self.assert_equal(kernel.run(x, 4)[0], 8 * x.T)
+
+    def test_store_feeds_the_next_load(self):
+        # Permutation matrices keep the values small.
+        w = np.array([RNG.permutation(np.eye(64, dtype="f2")) for _ in range(9)])
+        x = garbage(6, 64, 64, dtype=np.float16)
+        x[0] = integers(64, 64)
+        arguments = x.reshape(-1, 64).copy(), w.reshape(-1, 64), np.zeros(6, "i4"), 2
+        for i in range(5):
+            x[i + 1] = product(x[i], w[2 * i])
+        for kernel in self.kernels(harness.inputs("feedback.mlir")):
+            result, _, order, _ = kernel.run(*arguments)
+            self.assert_equal(order, 2 * np.arange(6))
+            self.assert_equal(result, x.reshape(-1, 64))
+
+    def test_loops_that_depend_on_earlier_ones(self):
+        a, b, d = integers(64, 200), integers(200, 64), integers(5, 64, 64)
+        a[0] = np.arange(200) == 0
+        for kernel in self.kernels(harness.inputs("three_loops.mlir")):
+            for terms in (-1, 4):
+                b[0, 0] = terms
+                e = kernel.run(a, b, d.reshape(-1, 64), garbage(5 * 64, 64))[3]
+                q = product(product(a, b), d[: max(terms, 0)].sum(0))
+                self.assert_equal(e, (q + d).reshape(-1, 64))
+
+    def test_pipelined_loop_in_a_while_loop(self):
+        a, b = integers(200, 136), integers(136, 64)
+        for kernel in self.kernels(harness.inputs("work_queue.mlir")):
+            arguments = a, b, np.zeros(1, np.int32), garbage(200, 64)
+            *_, counter, c = kernel.run(*arguments, grid=(2,))
+            self.assert_equal(c, product(a, b))
+            # Four tiles, and each block draws once in vain.
+            self.assert_equal(counter, [6])
+
+    def test_while_loop_over_tiles_with_helpers(self):
+        start = RNG.integers(1, 27, (10, 24))
+        x, steps = start, np.zeros_like(start)
+        while (going := x != 1).any():
+            x = np.where(going, np.where(x % 2, 3 * x + 1, x // 2), x)
+            steps += going
+        expected = {"count_steps": [steps, steps.max()]}
+        self.check_functions(harness.inputs("collatz.mlir"), [start], expected)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,17 @@ class GemmTest(KernelTest):
             for size in [(512, 512, 512), (129, 136, 72), (1, 8, 8), (40, 264, 0)]:
                 self.check_gemm_bias_relu(kernel, *size)
 
+    def test_pitches_that_tma_cannot_use(self):
+        for kernel in self.kernels(SOURCE):
+            for size in [(16, 16, 12), (129, 131, 67), (1, 1, 1)]:
+                self.check_gemm_bias_relu(kernel, *size)
+
+    def test_pitch_that_a_copy_via_tma_cannot_use(self):
+        source = edit(SOURCE, "%a_tiles[%m, %k]", "%a_tiles[%m, %k] via tma")
+        for kernel in self.kernels(source, specialize=[True]):
+            with self.assertRaisesRegex(harness.RunError, "'A'.*multiple"):
+                kernel.run(*random_arguments(16, 16, 12))
+
     def test_empty_output(self):
         for kernel in self.kernels(SOURCE, specialize=[True]):
             self.check_gemm_bias_relu(kernel, 0, 8, 8)
@@ -81,7 +92,6 @@ class GemmTest(KernelTest):
             for arguments, message in [
                 ((a[:, :8], b, bias, c), r"size\(A, 1\) must equal size\(B, 0\)"),
                 ((a, b, bias[:8], c), r"size\(bias, 0\) must equal size\(C, 1\)"),
-                ((a[:, :12], b[:12], bias, c), "'A'.*multiple"),
                 ((a, b, bias.astype(np.float16), c), "'bias'.*f32"),
             ]:
                 with self.assertRaisesRegex(harness.RunError, message):

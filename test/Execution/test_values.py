@@ -4,29 +4,20 @@
 import unittest
 
 import numpy as np
-from common import RNG, KernelTest, edit, garbage, instantiate, integers
+from common import DTYPES, RNG, KernelTest, copy_source, edit, garbage, integers
 
 import harness
 
-TYPES = {"i8": np.int8, "f16": np.float16, "i32": np.int32, "f64": np.float64}
 
-
-def copy_source(tile, element, via, sizes=None):
-    return instantiate(
-        "copy.mlir",
-        sizes=sizes or "x".join("?" * len(tile)),
-        tile="x".join(map(str, tile)),
-        indices=", ".join(["%i"] + ["%c0"] * (len(tile) - 1)),
-        type=element,
-        via=via,
-    )
+def copy_via(tile, element, engine):
+    return copy_source(tile, element, f"via {engine}", f"via {engine}")
 
 
 class ValueTest(KernelTest):
     def check_copy(self, tile, shape, element, via):
-        x = RNG.integers(-100, 100, shape).astype(TYPES[element])
+        x = RNG.integers(-100, 100, shape).astype(DTYPES[element])
         with self.subTest(tile=tile, element=element, via=via):
-            for kernel in self.kernels(copy_source(tile, element, via), [2], [True]):
+            for kernel in self.kernels(copy_via(tile, element, via), [2], [True]):
                 self.assert_equal(kernel.run(x, garbage(*shape, dtype=x.dtype))[1], x)
 
     def test_ranks(self):
@@ -50,7 +41,7 @@ class ValueTest(KernelTest):
 
     def test_store_that_could_not_clip(self):
         # TMA would also write columns 6 and 7.
-        source = copy_source((8, 8), "i32", "tma").replace(
+        source = copy_via((8, 8), "i32", "tma").replace(
             "xi32>", "xi32, strided<[8, 1]>>"
         )
         x = integers(8, 6, dtype=np.int32)
@@ -61,7 +52,7 @@ class ValueTest(KernelTest):
     def test_many_parameters(self):
         unused = "".join(f", %unused{i}: !array" for i in range(8))
         source = edit(
-            copy_source((8, 8), "i32", "tma"), "%Y: !array", "%Y: !array" + unused
+            copy_via((8, 8), "i32", "tma"), "%Y: !array", "%Y: !array" + unused
         )
         x = integers(8, 8, dtype=np.int32)
         for kernel in self.kernels(source, [2], [True]):

@@ -11,7 +11,7 @@ tile.kernel @copy(%X: !array, %Y: !array) {
   tile.grid %c1
   %count = tile.count %x_tiles along 0 : !tiles
   scf.for %i = %c0 to %count step %c1 {
-    %x = tile.load %x_tiles[${indices}] via ${via} : !tiles
-    tile.store %x, %y_tiles[${indices}] via ${via} : !tiles
+    %x = tile.load %x_tiles[${indices}] ${load} : !tiles
+    tile.store %x, %y_tiles[${indices}] ${store} : !tiles
   }
 }

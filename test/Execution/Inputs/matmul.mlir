@@ -2,16 +2,16 @@
 
 !a = memref<?x?x${type}, strided<${a_strides}>>
 !b = memref<?x?x${type}, strided<${b_strides}>>
-!c = memref<?x?xf32, strided<${c_strides}>>
+!c = memref<?x?x${sum}, strided<${c_strides}>>
 !a_tiles = !tile.partition<${m}x${k}, !a>
 !b_tiles = !tile.partition<${k}x${n}, !b>
 !c_tiles = !tile.partition<${m}x${n}, !c>
-!sum = tensor<${m}x${n}xf32>
+!sum = tensor<${m}x${n}x${sum}>
 
 tile.kernel @matmul(%A: !a, %B: !b, %C: !c) attributes {warps = ${warps}} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %zero = arith.constant dense<0.0> : !sum
+  %zero = arith.constant dense<${zero}> : !sum
   %a_tiles = tile.partition %A : !a_tiles
   %b_tiles = tile.partition %B : !b_tiles
   %c_tiles = tile.partition %C : !c_tiles
@@ -25,7 +25,7 @@ tile.kernel @matmul(%A: !a, %B: !b, %C: !c) attributes {warps = ${warps}} {
   %c = scf.for %k = %c0 to %steps step %c1 iter_args(%sum = %zero) -> !sum {
     %a = tile.load %a_tiles[%m, %k] : !a_tiles
     %b = tile.load %b_tiles[%k, %n] : !b_tiles
-    %next = tile.mma %a, %b, %sum
+    %next = tile.mma %a, %b, %sum ${flags}
         : tensor<${m}x${k}x${type}>, tensor<${k}x${n}x${type}> -> !sum
     scf.yield %next : !sum
   }
