@@ -147,7 +147,6 @@ static bool isAssumedMultiple(Value value, int64_t divisor, Operation *op) {
   return false;
 }
 
-/// `divisor` is a power of two below 256, so wrapping changes nothing.
 static bool isMultiple(OpFoldResult number, int64_t divisor, Operation *op,
                        int depth = 8) {
   if (std::optional<int64_t> known = getConstantIntValue(number))
@@ -155,7 +154,11 @@ static bool isMultiple(OpFoldResult number, int64_t divisor, Operation *op,
   Value value = ring::lookThroughCapture(cast<Value>(number));
   if (isAssumedMultiple(value, divisor, op))
     return true;
-  if (depth == 0)
+  // Arithmetic may wrap, which keeps only the powers of two that fit its type.
+  unsigned bits =
+      value.getType().isIndex() ? 64 : value.getType().getIntOrFloatBitWidth();
+  if (depth == 0 || !llvm::isPowerOf2_64(divisor) ||
+      llvm::Log2_64(divisor) >= bits)
     return false;
 
   auto holds = [&](Value operand) {
@@ -170,6 +173,17 @@ static bool isMultiple(OpFoldResult number, int64_t divisor, Operation *op,
                          arith::IndexCastOp, arith::IndexCastUIOp,
                          arith::SubIOp>(definition) &&
          llvm::all_of(definition->getOperands(), holds);
+}
+
+bool ArrayWindow::holdsWholeTiles(tile::CopyOpInterface copy,
+                                  int64_t dim) const {
+  int64_t extent = copy.getPartition().getType().getTileShape()[dim];
+  if (extent == 1 || isWhole())
+    return extent == 1;
+  auto [last, lastDims] = subviews.front();
+  return isMultiple(
+      last.getMixedSizes()[llvm::find(lastDims, dims[dim]) - lastDims.begin()],
+      extent, copy);
 }
 
 bool ArrayWindow::alignsRows(tile::CopyOpInterface copy) const {

@@ -3,6 +3,7 @@
 #include "tilering/Pipelines/Pipelines.h"
 
 #include "Schedule.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -67,11 +68,11 @@ void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
 }
 
 void tilering::registerDialects(DialectRegistry &registry) {
-  registry.insert<arith::ArithDialect, func::FuncDialect, gpu::GPUDialect,
-                  LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
-                  NVVM::NVVMDialect, ring::RingDialect, scf::SCFDialect,
-                  tensor::TensorDialect, tile::TileDialect, tma::TmaDialect,
-                  ub::UBDialect>();
+  registry.insert<arith::ArithDialect, cf::ControlFlowDialect,
+                  func::FuncDialect, gpu::GPUDialect, LLVM::LLVMDialect,
+                  math::MathDialect, memref::MemRefDialect, NVVM::NVVMDialect,
+                  ring::RingDialect, scf::SCFDialect, tensor::TensorDialect,
+                  tile::TileDialect, tma::TmaDialect, ub::UBDialect>();
 }
 
 void tilering::registerPasses() {

@@ -39,6 +39,9 @@ public:
   /// argument does.
   bool reachesEnd(int64_t dim) const;
 
+  /// Returns true if no tile of `copy` can cross the window's end along `dim`.
+  bool holdsWholeTiles(tile::CopyOpInterface copy, int64_t dim) const;
+
   /// Returns true if the tiles of `copy` are known to start at multiples of 16
   /// bytes within the argument's rows.
   bool alignsRows(tile::CopyOpInterface copy) const;

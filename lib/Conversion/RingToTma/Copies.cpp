@@ -3,6 +3,7 @@
 #include "RingToTma/Copies.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "tilering/Analysis/ArrayWindow.h"
 
 using namespace mlir;
@@ -70,34 +71,41 @@ static CopyTarget emitCopyTarget(ImplicitLocOpBuilder &b, CopyOpInterface copy,
   return target;
 }
 
+/// Emits whether the tile of `copy` is inside its window wherever the copy
+/// engine would not mask it.
+static Value emitIsInside(ImplicitLocOpBuilder &b, CopyOpInterface copy,
+                          const ArrayWindow &window) {
+  Value isInside = arith::ConstantIntOp::create(b, 1, /*width=*/1);
+  for (auto [dim, index, extent] : llvm::enumerate(
+           copy.getIndices(), copy.getPartition().getType().getTileShape())) {
+    if (!needsMask(copy, window, dim))
+      continue;
+    Value size =
+        memref::DimOp::create(b, makeVisible(window.getArray(), copy), dim);
+    Value wholeTiles =
+        b.createOrFold<arith::DivUIOp>(size, emitIndex(b, extent));
+    isInside = b.createOrFold<arith::AndIOp>(
+        arith::CmpIOp::create(b, arith::CmpIPredicate::ult, index, wholeTiles),
+        isInside);
+  }
+  return isInside;
+}
+
 /// Emits whether the copy engine gets this tile of `fill` right.
 static Value emitSuitsTile(ImplicitLocOpBuilder &b, CopyOpInterface fill,
                            const ArrayWindow &window) {
-  Value suits = arith::ConstantIntOp::create(b, 1, /*width=*/1);
-  auto require = [&](arith::CmpIPredicate predicate, Value lhs, Value rhs) {
-    Value holds = arith::CmpIOp::create(b, predicate, lhs, rhs);
-    suits = b.createOrFold<arith::AndIOp>(holds, suits);
-  };
-
-  tile::PartitionType type = fill.getPartition().getType();
-  for (auto [dim, index, extent] :
-       llvm::enumerate(fill.getIndices(), type.getTileShape())) {
-    if (!needsMask(fill, window, dim))
-      continue;
-    Value size =
-        memref::DimOp::create(b, makeVisible(window.getArray(), fill), dim);
-    require(arith::CmpIPredicate::ult, index,
-            b.createOrFold<arith::DivUIOp>(size, emitIndex(b, extent)));
-  }
-  if (!window.alignsRows(fill)) {
-    int64_t dim = fill.getTileDims()[fill.getTileOrder().front()];
-    int64_t granule =
-        tma::arrayAlignment * 8 / type.getArray().getElementTypeBitWidth();
-    Value start = emitStart(b, fill, window, window.getArgumentDim(dim));
-    Value rest = arith::RemUIOp::create(b, start, emitIndex(b, granule));
-    require(arith::CmpIPredicate::eq, rest, emitIndex(b, 0));
-  }
-  return suits;
+  Value isInside = emitIsInside(b, fill, window);
+  if (window.alignsRows(fill))
+    return isInside;
+  int64_t dim = fill.getTileDims()[fill.getTileOrder().front()];
+  int64_t granule =
+      tma::arrayAlignment /
+      cast<tma::ViewType>(fill.getTile().getType()).getElementBytes();
+  Value start = emitStart(b, fill, window, window.getArgumentDim(dim));
+  Value rest = arith::RemUIOp::create(b, start, emitIndex(b, granule));
+  Value isAligned =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::eq, rest, emitIndex(b, 0));
+  return b.createOrFold<arith::AndIOp>(isAligned, isInside);
 }
 
 LogicalResult tilering::lowerFill(ring::FillOp fill, Value mbarrier,
@@ -151,6 +159,11 @@ LogicalResult tilering::lowerStore(tile::StoreOp store) {
     return failure();
 
   ImplicitLocOpBuilder b(store.getLoc(), store);
+  // By its plan, a tile that is not inside a view is wholly outside.
+  if (Value isInside = emitIsInside(b, store, *window);
+      !matchPattern(isInside, m_One()))
+    b.setInsertionPoint(
+        scf::IfOp::create(b, isInside, /*withElseRegion=*/false).thenYield());
   CopyTarget target = emitCopyTarget(b, store, *window);
   tma::ElectOp::create(b, tma::Scope::Group, [&] {
     tma::StoreOp::create(b, store.getTile(), target.map, target.coordinates);

@@ -63,7 +63,7 @@ private:
   void prepend(const Run &run, const Tuple &prefix, Value condition = {});
 
   void joinRegisters(const PlacedDigit &factor);
-  void joinLanes(const PlacedDigit &factor);
+  void joinLanes(int64_t laneBit);
   void joinWarps(const CombinePlan::Step &step);
 
   ThreadBuilder &b;
@@ -135,8 +135,8 @@ void Combination::joinRegisters(const PlacedDigit &factor) {
   runs = std::move(joined);
 }
 
-void Combination::joinLanes(const PlacedDigit &factor) {
-  Value bit = emitI32(b, factor.axisStride);
+void Combination::joinLanes(int64_t laneBit) {
+  Value bit = emitI32(b, laneBit);
   Value digit = arith::AndIOp::create(b, b.getPlace().lane, bit);
   Value isLater = arith::CmpIOp::create(
       b, isReversed ? CmpIPredicate::eq : CmpIPredicate::ne, digit,
@@ -198,9 +198,22 @@ void Combination::joinWarps(const CombinePlan::Step &step) {
   int64_t stride = factor.axisStride * numLanes;
   Value ownDigit = emitDigit(b, place.warp, factor.axisStride, factor.radix);
   Value firstSlot = addWeighted(b, ownSlot, ownDigit, -stride);
+
+  // In a reduction, lanes that hold the same totals share the reading.
+  int64_t radix = factor.radix;
+  SmallVector<int64_t> sharingBits;
+  for (int64_t bit = 1; bit < threadsPerWarp; bit *= 2) {
+    if (isScan || radix % 2 || (step.laneMask & bit))
+      continue;
+    radix /= 2;
+    sharingBits.push_back(bit);
+    firstSlot = addWeighted(b, firstSlot, emitDigit(b, place.lane, bit, 2),
+                            radix * stride);
+  }
+
   for (auto [index, run] : llvm::enumerate(llvm::make_second_range(runs))) {
     Tuple total, prefix;
-    for (int64_t turn : llvm::seq(factor.radix)) {
+    for (int64_t turn : llvm::seq(radix)) {
       int64_t digit = isReversed ? factor.radix - 1 - turn : turn;
       if (isScan && turn > 0)
         prefix =
@@ -224,6 +237,8 @@ void Combination::joinWarps(const CombinePlan::Step &step) {
             arith::CmpIOp::create(b, CmpIPredicate::ne, ownDigit, opening));
     run.total = total;
   }
+  for (int64_t bit : sharingBits)
+    joinLanes(bit);
 }
 
 SmallVector<Tuple> Combination::emit() {
@@ -231,7 +246,7 @@ SmallVector<Tuple> Combination::emit() {
     if (step.factor.axis == Axis::Register)
       joinRegisters(step.factor);
     else if (step.factor.axis == Axis::Lane)
-      joinLanes(step.factor);
+      joinLanes(step.factor.axisStride);
     else
       joinWarps(step);
   }

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "tilering/Conversion/Passes.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 
@@ -90,6 +91,31 @@ static scf::IfOp addResult(RewriterBase &rewriter, scf::IfOp branch,
   return wider;
 }
 
+/// Carries `start` through `loop`, in whose `block` it becomes `next`. Returns
+/// what it is after the loop.
+static Value carryThrough(RewriterBase &rewriter, scf::WhileOp loop,
+                          Block *block, Value start, Value next) {
+  for (Block *each : {loop.getBeforeBody(), loop.getAfterBody()}) {
+    Value current = each->addArgument(start.getType(), start.getLoc());
+    if (each == block)
+      replaceAllUsesInRegionWith(start, current, *block->getParent());
+    Operation *terminator = each->getTerminator();
+    terminator->insertOperands(terminator->getNumOperands(),
+                               each == block ? next : current);
+  }
+
+  SmallVector<Type> types(loop.getResultTypes());
+  types.push_back(start.getType());
+  SmallVector<Value> inits(loop.getInits());
+  inits.push_back(start);
+  rewriter.setInsertionPoint(loop);
+  auto wider = scf::WhileOp::create(rewriter, loop.getLoc(), types, inits);
+  wider.getBefore().takeBody(loop.getBefore());
+  wider.getAfter().takeBody(loop.getAfter());
+  rewriter.replaceOp(loop, wider.getResults().drop_back());
+  return wider.getResults().back();
+}
+
 /// Carries a cursor around the control flow that encloses `advance`. So far,
 /// all that should use the current cursor uses a `ring.start` of its own.
 static void carryCursor(RewriterBase &rewriter, ring::AdvanceOp advance) {
@@ -107,6 +133,10 @@ static void carryCursor(RewriterBase &rewriter, ring::AdvanceOp advance) {
                  .back();
       continue;
     }
+    if (auto loop = dyn_cast<scf::WhileOp>(block->getParentOp())) {
+      next = carryThrough(rewriter, loop, block, start, next);
+      continue;
+    }
     scf::IfOp branch = addResult(
         rewriter, cast<scf::IfOp>(block->getParentOp()), start.getType());
     for (Block *side : {branch.thenBlock(), branch.elseBlock()})
@@ -117,14 +147,14 @@ static void carryCursor(RewriterBase &rewriter, ring::AdvanceOp advance) {
   }
 }
 
+/// Returns true if `op` is in a loop in which no other loop has a ring.
 static bool isInInnermostLoop(Operation *op) {
-  auto loop = op->getParentOfType<scf::ForOp>();
-  auto stop = [](tile::LoadOp load) -> WalkResult {
-    return failure(needsRing(load));
+  auto loop = op->getParentOfType<LoopLikeOpInterface>();
+  auto isDirect = [&](tile::LoadOp load) -> WalkResult {
+    return success(!needsRing(load) ||
+                   load->getParentOfType<LoopLikeOpInterface>() == loop);
   };
-  return loop && !loop.getBody()
-                      ->walk([&](scf::ForOp inner) { return inner.walk(stop); })
-                      .wasInterrupted();
+  return loop && !loop.walk(isDirect).wasInterrupted();
 }
 
 static void passThroughRing(tile::KernelOp kernel, const LoadGroup &loads,
@@ -179,7 +209,7 @@ static void passThroughRing(tile::KernelOp kernel, const LoadGroup &loads,
 static LogicalResult checkPlace(tile::LoadOp load) {
   for (Operation *op = load->getParentOp(); !isa<tile::KernelOp>(op);
        op = op->getParentOp())
-    if (!isa<scf::ForOp, scf::IfOp>(op))
+    if (!isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op))
       return load.emitOpError("cannot go through a ring inside '")
              << op->getName() << "'";
   return success();

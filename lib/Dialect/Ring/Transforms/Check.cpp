@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "tilering/Analysis/Memory.h"
 #include "tilering/Analysis/RingUses.h"
 #include "tilering/Dialect/Ring/Transforms/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -67,7 +68,10 @@ private:
   LogicalResult close(Operation *op);
   LogicalResult use(Operation *op);
   LogicalResult checkLoop(scf::ForOp loop);
-  LogicalResult checkInduction(scf::ForOp loop, const State &entry);
+  LogicalResult checkLoop(scf::WhileOp loop);
+  void enterLoop(LoopLikeOpInterface loop, ValueRange carriedValues);
+  LogicalResult checkInduction(LoopLikeOpInterface loop,
+                               ValueRange carriedValues, const State &entry);
   LogicalResult checkBranch(scf::IfOp branch);
   void advance(AdvanceOp op);
 
@@ -249,7 +253,9 @@ static bool haveSameStages(const State &lhs, const State &rhs) {
 }
 
 /// Checks, at the end of a step, what was assumed at its start.
-LogicalResult SideChecker::checkInduction(scf::ForOp loop, const State &entry) {
+LogicalResult SideChecker::checkInduction(LoopLikeOpInterface loop,
+                                          ValueRange carriedValues,
+                                          const State &entry) {
   if (state.held.size() > entry.held.size() && side.closes.empty())
     return refute(state.held.back())
            << "opens a stage in every step, but the loop closes none";
@@ -262,7 +268,7 @@ LogicalResult SideChecker::checkInduction(scf::ForOp loop, const State &entry) {
   for (bool changed = true; changed;) {
     changed = false;
     for (auto [carried, yielded] :
-         llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
+         llvm::zip_equal(carriedValues, loop.getYieldedValues())) {
       if (!places.contains(carried) ||
           getDistance(yielded) != places.lookup(carried).stage - entry.next ||
           drifting.contains(places.lookup(yielded).premise))
@@ -274,7 +280,7 @@ LogicalResult SideChecker::checkInduction(scf::ForOp loop, const State &entry) {
   }
 
   for (auto [carried, yielded] :
-       llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
+       llvm::zip_equal(carriedValues, loop.getYieldedValues())) {
     if (!drifting.contains(carried))
       continue;
     if (reliedOn.contains(carried)) {
@@ -288,25 +294,77 @@ LogicalResult SideChecker::checkInduction(scf::ForOp loop, const State &entry) {
   return success();
 }
 
-LogicalResult SideChecker::checkLoop(scf::ForOp loop) {
+/// Assumes that each carried value starts every step where it starts the first.
+void SideChecker::enterLoop(LoopLikeOpInterface loop,
+                            ValueRange carriedValues) {
   auto distances = llvm::map_to_vector(
       loop.getInits(), [&](Value init) { return getDistance(init); });
-  bool opensStages = mayOpen(loop);
-  if (opensStages)
+  if (mayOpen(loop))
     state.era = ++eras;
   for (auto [carried, init, distance] :
-       llvm::zip_equal(loop.getRegionIterArgs(), loop.getInits(), distances)) {
+       llvm::zip_equal(carriedValues, loop.getInits(), distances)) {
     if (distance)
       setDistance(carried, *distance, /*premise=*/carried);
     if (views.contains(init))
       views.insert(carried);
   }
+}
 
+/// The loop is left in the state that its first region ends in.
+LogicalResult SideChecker::checkLoop(scf::WhileOp loop) {
+  ValueRange carriedValues = loop.getBeforeArguments();
+  ValueRange forwarded = loop.getConditionOp().getArgs();
+  enterLoop(loop, carriedValues);
   State entry = state;
-  if (failed(check(*loop.getBody())) || failed(checkInduction(loop, entry)))
+  if (failed(check(*loop.getBeforeBody())))
+    return failure();
+  State exit = state;
+  auto distances = llvm::map_to_vector(
+      forwarded, [&](Value value) { return getDistance(value); });
+  for (auto [argument, value] :
+       llvm::zip_equal(loop.getAfterArguments(), forwarded))
+    if (places.contains(value))
+      places[argument] = places.lookup(value);
+  if (failed(check(*loop.getAfterBody())))
+    return failure();
+  if (llvm::any_of(llvm::concat<Value>(carriedValues, forwarded,
+                                       loop.getYieldedValues()),
+                   [&](Value value) { return views.contains(value); }))
+    return doubt(loop) << "the stage of a carried view is still open";
+  if (failed(checkInduction(loop, carriedValues, entry)))
     return failure();
 
-  if (opensStages)
+  for (auto [carried, init] : llvm::zip_equal(carriedValues, loop.getInits()))
+    if (reliedOn.contains(carried))
+      relyOnDistance(init);
+  state = exit;
+  if (mayOpen(loop))
+    state.era = ++eras;
+  for (auto [result, value, distance] :
+       llvm::zip_equal(loop.getResults(), forwarded, distances)) {
+    Value premise = places.lookup(value).premise;
+    auto carried = dyn_cast_or_null<BlockArgument>(premise);
+    bool isOwn = carried && carried.getOwner() == loop.getBeforeBody();
+    if (distance && places.contains(value) &&
+        (!isOwn || places.contains(carried)))
+      setDistance(
+          result, *distance,
+          isOwn ? places.lookup(loop.getInits()[carried.getArgNumber()]).premise
+                : premise);
+  }
+  return success();
+}
+
+LogicalResult SideChecker::checkLoop(scf::ForOp loop) {
+  auto distances = llvm::map_to_vector(
+      loop.getInits(), [&](Value init) { return getDistance(init); });
+  enterLoop(loop, loop.getRegionIterArgs());
+  State entry = state;
+  if (failed(check(*loop.getBody())) ||
+      failed(checkInduction(loop, loop.getRegionIterArgs(), entry)))
+    return failure();
+
+  if (mayOpen(loop))
     state.era = ++eras;
   for (auto [result, carried, init, yielded, distance] :
        llvm::zip_equal(loop.getResults(), loop.getRegionIterArgs(),
@@ -365,6 +423,8 @@ LogicalResult SideChecker::check(Operation *op) {
     return close(op);
   if (auto loop = dyn_cast<scf::ForOp>(op))
     return checkLoop(loop);
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return checkLoop(loop);
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return checkBranch(branch);
   if (auto elect = dyn_cast<tma::ElectOp>(op))
@@ -373,27 +433,9 @@ LogicalResult SideChecker::check(Operation *op) {
     advance(advanceOp);
   if (isa<StartOp>(op) && side.stride == 1)
     places[op->getResult(0)] = {0, 0, {}};
-  if (op->getNumRegions() == 0)
-    return use(op);
-
-  // Other control flow is followed only while it leaves the stages alone.
-  WalkResult result = op->walk([&](Operation *nested) -> WalkResult {
-    return failure(side.opens.contains(nested) || side.closes.contains(nested));
-  });
-  State entry = state;
-  for (Region &region : op->getRegions())
-    if (!result.wasInterrupted() && failed(check(region.front())))
-      return failure();
-  auto passesView = [&](Operation *user) {
-    return llvm::any_of(user->getOperands(),
-                        [&](Value operand) { return views.contains(operand); });
-  };
-  if (result.wasInterrupted() || !haveSameStages(entry, state) ||
-      passesView(op) || llvm::any_of(op->getRegions(), [&](Region &region) {
-        return passesView(&region.front().back());
-      }))
+  if (isControlFlow(op))
     return doubt(op) << "this op keeps to the protocol of its ring";
-  return success();
+  return use(op);
 }
 
 LogicalResult SideChecker::check(Block &block) {

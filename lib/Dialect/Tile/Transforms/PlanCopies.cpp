@@ -1,11 +1,12 @@
 //===- PlanCopies.cpp - Choosing what moves each tile ---------------------===//
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace tilering::tile {
 #define GEN_PASS_DEF_TILEADDVARIANTSPASS
@@ -42,8 +43,13 @@ static Obstacle findClippingObstacle(CopyOpInterface store) {
   ArrayWindow window = *ArrayWindow::get(store.getPartition());
   if (!window.alignsRows(store))
     return "its view is not known to start at a multiple of 16 bytes";
-  if (!suitsEveryTile(store, window))
-    return "its view may end inside its array, where TMA would not clip";
+  for (auto [dim, extent] :
+       llvm::enumerate(store.getPartition().getType().getTileShape()))
+    if (!window.reachesEnd(dim) && !window.holdsWholeTiles(store, dim))
+      return llvm::formatv("along dimension {0}, its view is not known to end "
+                           "with its array or at a multiple of {1}",
+                           dim, extent)
+          .str();
 
   auto array = cast<MemRefType>(window.getArgument().getType());
   int64_t row = array.getDimSize(
@@ -137,8 +143,7 @@ Obstacle Planner::findRingObstacle(LoadOp load) {
     return "it may follow an atomic that acquires";
   if (ring::getSpecialization(kernel))
     return "the kernel has its own roles, which load with 'ring.fill'";
-  if (load->getParentOfType<scf::WhileOp>())
-    return "it is in an 'scf.while'";
+
   return std::nullopt;
 }
 
@@ -147,7 +152,7 @@ Obstacle Planner::findRingDrawback(LoadOp load) {
     return "it only fills a shared buffer";
   if (feedsProduct(load))
     return std::nullopt;
-  if (!load->getParentOfType<scf::ForOp>())
+  if (!load->getParentOfType<LoopLikeOpInterface>())
     return "it is in no loop and feeds no product";
   if (addressInputs.contains(load))
     return "the place of another load depends on it";
@@ -235,7 +240,8 @@ static void explain(CopyOpInterface copy, const Plan &plan) {
   if (plan.engine != CopyEngine::Tma)
     remark << (plan.engine == CopyEngine::Threads ? "threads: " : "cp.async: ")
            << plan.reason;
-  else if (suitsEveryTile(copy, *ArrayWindow::get(copy.getPartition())))
+  else if (isa<StoreOp>(copy) ||
+           suitsEveryTile(copy, *ArrayWindow::get(copy.getPartition())))
     remark << "TMA";
   else
     remark << "TMA, or by cp.async where a tile is at an edge or misaligned";

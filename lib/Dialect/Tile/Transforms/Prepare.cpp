@@ -115,12 +115,12 @@ static int64_t getDefaultWarps(KernelOp kernel) {
 
   // A large tile needs two warpgroups to stay in registers. A product of 192
   // rows has one instruction's rows for each of three.
-  constexpr int64_t largeTile = 128 * 128;
+  constexpr int64_t maxSmallTile = 128 * 64;
   int64_t warpgroups = 1;
   kernel.walk([&](Operation *op) {
     for (Type type : op->getResultTypes())
       if (auto tensor = dyn_cast<RankedTensorType>(type))
-        if (tensor.getNumElements() >= largeTile)
+        if (tensor.getNumElements() > maxSmallTile)
           warpgroups = std::max<int64_t>(warpgroups, 2);
     if (auto mma = dyn_cast<MmaOp>(op))
       if (mma.suitsTensorCores() &&

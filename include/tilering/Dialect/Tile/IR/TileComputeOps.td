@@ -121,8 +121,9 @@ def Tile_ReduceOp : Tile_CombineOp<"reduce"> {
 
     The combiner takes one element of each source, then another of each, and
     yields their combination. It holds only ops on scalars that have no effects
-    and no regions. It must be associative and commutative: the order in which
-    it is applied is fixed for a compiled kernel, but is otherwise not defined.
+    and no regions, or calls of helpers that hold such ops. It must be
+    associative and commutative: the order in which it is applied is fixed for a
+    compiled kernel, but is otherwise not defined.
 
     ```mlir
     %sums = tile.reduce %x along 1 : tensor<64x128xf32> -> tensor<64xf32>

@@ -24,7 +24,7 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
 
     | Hint | Meaning | Default |
     |---|---|---|
-    | `warps` | The warps that compute. Specialization adds four that load. | 4; 8 for a tile of 16384 elements; 12 for a product of 192 rows |
+    | `warps` | The warps that compute. Specialization adds four that load. | 4; 8 for a tile of over 8192 elements; 12 for a product of 192 rows |
     | `stages` | How many steps of a loop may be in shared memory at once. | The most that fit, up to 16 |
     | `specialize` | Whether loads get warps of their own. | `true` |
     | `tma` | Whether the compiler may choose the copy engine. | `true` |
@@ -132,7 +132,9 @@ def Tile_AssumeOp : Tile_Op<"assume",
   let summary = "States a fact that the compiler may rely on";
   let description = [{
     Bounds let the compiler drop checks and narrow its arithmetic. Divisibility,
-    written as a remainder that is equal to zero, lets TMA store to a view.
+    written as a remainder that is equal to zero, lets TMA store to a view: one
+    whose rows start at a multiple of 16 bytes, and whose sizes are multiples of
+    the tile's or reach the array's end.
 
     The fact is checked. If it is an `arith.cmpi`, outside all control flow, of
     values that the host can compute as for `tile.grid`, the launch refuses
