@@ -1,0 +1,1 @@
+"""Runs generated programs and compares them with their twins."""

@@ -1,0 +1,1 @@
+"""Writes random valid tile programs, each with a NumPy twin. See docs/testing.md."""
