@@ -3,6 +3,7 @@
 #include "tilering/Analysis/Memory.h"
 
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -109,6 +110,17 @@ bool tilering::outlastsIssue(Operation *op) {
   auto mma = dyn_cast<tile::MmaOp>(op);
   return mma ? mma.getAsync()
              : isa<tile::FetchOp, tma::LoadOp, tma::StoreOp>(op);
+}
+
+bool tilering::mayRepeatFreely(Operation *op) {
+  if (auto store = dyn_cast<tile::StoreOp>(op)) {
+    std::optional<ArrayWindow> window = ArrayWindow::get(store.getPartition());
+    return window && window->isWhole() &&
+           !tile::CopyOpInterface(store).hasIndexList();
+  }
+  if (auto atomic = dyn_cast<tile::AtomicOp>(op))
+    return op->use_empty() && atomic.getKind() != tile::AtomicKind::Exchange;
+  return !isa<tile::ScatterOp, tile::ScratchOpInterface>(op);
 }
 
 std::optional<int64_t> tilering::getPendingProducts(Operation *op) {

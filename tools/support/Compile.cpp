@@ -10,6 +10,7 @@
 #include "tilering/Target/Target.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
+#include <set>
 
 using namespace mlir;
 using namespace tilering;
@@ -88,6 +89,13 @@ compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(source), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
+  // The variants of a kernel would each say the same.
+  std::set<std::pair<const void *, std::string>> said;
+  ScopedDiagnosticHandler dropRepeats(&context, [&](Diagnostic &diagnostic) {
+    return failure(said.emplace(diagnostic.getLocation().getAsOpaquePointer(),
+                                diagnostic.str())
+                       .second);
+  });
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module)
     return failure();

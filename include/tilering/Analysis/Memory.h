@@ -65,6 +65,10 @@ bool usesAsyncProxy(mlir::Operation *op);
 /// Returns true if `op` may still use its operands after it has returned.
 bool outlastsIssue(mlir::Operation *op);
 
+/// Returns true if the writes of `op` need no order against its own earlier
+/// ones: each thread writes the same places again, or the updates commute.
+bool mayRepeatFreely(mlir::Operation *op);
+
 /// If `op` waits for products, returns how many it leaves unfinished.
 std::optional<int64_t> getPendingProducts(mlir::Operation *op);
 

@@ -110,6 +110,8 @@ static Value emitSuitsTile(ImplicitLocOpBuilder &b, CopyOpInterface fill,
 
 LogicalResult tilering::lowerFill(ring::FillOp fill, Value mbarrier,
                                   bool isExpected) {
+  if (fill->getParentOfType<tma::ElectOp>())
+    return fill.emitOpError("needs all threads, but is run by one");
   ImplicitLocOpBuilder b(fill.getLoc(), fill);
   auto emitFetch = [&] {
     tile::FetchOp::create(b, fill.getPartition(), fill.getIndices(),

@@ -293,11 +293,11 @@ static Results lowerScan(ThreadBuilder &b, tile::ScanOp op,
 template <typename CombineOp>
 static std::optional<StringRef> findFault(CombineOp op) {
   if (!getFactors(getLayoutOf(op.getOperand(0))))
-    return "has a layout that mixes coordinates";
+    return "it has a layout that mixes coordinates";
   if constexpr (std::is_same_v<CombineOp, tile::ReduceOp>)
     if (const Layout *result = tile::getLayout(op.getType(0)))
       if (*result != getReducedLayout(op))
-        return "has a result that its threads do not hold";
+        return "it has a result that its threads do not hold";
   return findScratchFault(op);
 }
 

@@ -37,7 +37,7 @@ public:
       addIndex(index.front());
   }
 
-  ElementPlace locate(ValueRange element);
+  ElementPlace locate(const SplitElement &element);
 
   /// Returns true if neighbours along the tile's `dim` are neighbours in
   /// memory.
@@ -97,20 +97,28 @@ void TileLocator::addIndex(Value index) {
       b.getI32Type(), b.createOrFold<arith::MinUIOp>(left, extent));
 }
 
-ElementPlace TileLocator::locate(ValueRange element) {
+ElementPlace TileLocator::locate(const SplitElement &element) {
   ElementPlace place = corner;
-  for (auto [dim, coordinate] : llvm::zip_equal(tileDims, element)) {
+  auto move = [&](int64_t dim, Value count) {
+    count = b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), count);
+    place.pointer = array.emitStep(
+        b, place.pointer,
+        b.createOrFold<arith::MulIOp>(count, array.strides[dim]));
+  };
+  for (auto [dim, base, offset] :
+       llvm::zip_equal(tileDims, element.bases, element.offsets)) {
+    Value constant = emitI32(b, offset);
     if (lists[dim]) {
+      Value coordinate = b.createOrFold<arith::AddIOp>(base, constant);
       place.advance(b, array, dim, lists[dim]->emitLoad(b, coordinate));
       continue;
     }
-    place.require(b, b.createOrFold<arith::CmpIOp>(CmpIPredicate::ult,
-                                                   coordinate, extents[dim]));
-    Value position =
-        b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), coordinate);
-    place.pointer = array.emitStep(
-        b, place.pointer,
-        b.createOrFold<arith::MulIOp>(position, array.strides[dim]));
+    // In this form, an element needs no register of its own.
+    Value left = b.createOrFold<arith::SubIOp>(extents[dim], base);
+    place.require(
+        b, b.createOrFold<arith::CmpIOp>(CmpIPredicate::sgt, left, constant));
+    move(dim, base);
+    move(dim, constant);
   }
   return place;
 }
@@ -188,7 +196,7 @@ static Results lowerLoad(ThreadBuilder &b, tile::LoadOp op,
   return {emitByAlignment(b, tile, width, [&](int64_t run) {
     SmallVector<Value> registers;
     for (int64_t reg = 0; reg < layout.getSize(Axis::Register); reg += run) {
-      auto [pointer, isInside] = tile.locate(elements.emit(reg));
+      auto [pointer, isInside] = tile.locate(elements.emitSplit(reg));
       llvm::append_range(registers,
                          emitLoadIf(b, isInside, pointer, padding, run));
     }
@@ -204,7 +212,7 @@ static Results lowerStore(ThreadBuilder &b, tile::StoreOp op,
   ElementEmitter elements(b, layout, b.getPlace());
   emitByAlignment(b, tile, getVectorWidth(op, tile), [&](int64_t run) {
     for (int64_t reg = 0; reg < layout.getSize(Axis::Register); reg += run) {
-      auto [pointer, isInside] = tile.locate(elements.emit(reg));
+      auto [pointer, isInside] = tile.locate(elements.emitSplit(reg));
       emitStoreIf(b, isInside, pointer, operands.getTile().slice(reg, run));
     }
     return SmallVector<Value>();
@@ -222,7 +230,7 @@ static constexpr int64_t minAsyncBytes = 4;
 /// Deals the runs of `width` elements of a view to the threads, in a loop,
 /// which needs far fewer registers than its unrolled form.
 static void forEachRun(ThreadBuilder &b, tile::FetchOp op, int64_t width,
-                       function_ref<void(SmallVector<Value>)> emitRun) {
+                       function_ref<void(SplitElement)> emitRun) {
   tma::ViewType view = op.getTile().getType();
   ThreadPlace place = b.getPlace();
   Value thread = arith::AddIOp::create(
@@ -243,7 +251,7 @@ static void forEachRun(ThreadBuilder &b, tile::FetchOp op, int64_t width,
     element[dim] = b.createOrFold<arith::RemUIOp>(rest, extent);
     rest = b.createOrFold<arith::DivUIOp>(rest, extent);
   }
-  emitRun(element);
+  emitRun({element, Coordinates(view.getRank(), 0)});
 }
 
 static Results lowerFetch(ThreadBuilder &b, tile::FetchOp op,
@@ -257,18 +265,19 @@ static Results lowerFetch(ThreadBuilder &b, tile::FetchOp op,
   SharedBuffer buffer = SharedBuffer::of(b, operands.getTile().front());
   Value padding = emitPadding(b, operands, view.getElementType());
 
-  auto copyPlainly = [&](SmallVector<Value> element) {
-    Value target = buffer.emitPointer(b, element), first = element[inner];
+  auto copyPlainly = [&](SplitElement element) {
+    Value target = buffer.emitPointer(b, element.bases);
     SmallVector<Value> run;
     for (int64_t offset : llvm::seq(width)) {
-      element[inner] = b.createOrFold<arith::AddIOp>(first, emitI32(b, offset));
+      element.offsets[inner] = offset;
       auto [pointer, isInside] = tile.locate(element);
       llvm::append_range(run, emitLoadIf(b, isInside, pointer, padding, 1));
     }
     LLVM::StoreOp::create(b, packVector(b, run), target, bytes);
   };
-  auto copyAsync = [&](const SmallVector<Value> &element) {
-    Value target = buffer.emitPointer(b, element), size = emitI32(b, bytes);
+  auto copyAsync = [&](const SplitElement &element) {
+    Value target = buffer.emitPointer(b, element.bases),
+          size = emitI32(b, bytes);
     auto [pointer, isInside] = tile.locate(element);
     if (padsWithZero(op)) {
       // What the source does not supply is filled with zeros.
@@ -307,12 +316,12 @@ static Results lowerFetch(ThreadBuilder &b, tile::FetchOp op,
 template <typename CopyOp>
 static std::optional<StringRef> findFault(CopyOp op) {
   if (llvm::any_of(op.getIndices().getTypes(), llvm::IsaPred<TensorType>))
-    return "has a list of rows that is not staged";
+    return "it has a list of rows that is not staged";
   if constexpr (!std::is_same_v<CopyOp, tile::FetchOp>)
     if (!isa<TensorType>(op.getTile().getType()) ||
         op.getVia().value_or(tile::CopyEngine::Threads) !=
             tile::CopyEngine::Threads)
-      return "is not a copy of registers";
+      return "it is not a copy of registers";
   return std::nullopt;
 }
 

@@ -151,7 +151,7 @@ static Results lowerAtomic(ThreadBuilder &b, tile::AtomicOp op,
 static std::optional<StringRef> findFault(tile::AtomicOp op) {
   const Layout *layout = tile::getLayout(op.getType());
   if (!layout || *layout != layout->dropRepeatedRegisters())
-    return "is not of a tile that each thread holds once";
+    return "it is not of a tile that each thread holds once";
   return findScratchFault(op);
 }
 

@@ -70,15 +70,22 @@ ElementEmitter::ElementEmitter(ImplicitLocOpBuilder &b, const Layout &layout,
   }
 }
 
-SmallVector<Value> ElementEmitter::emit(int64_t reg) {
-  SmallVector<Value> element;
+SplitElement ElementEmitter::emitSplit(int64_t reg) {
+  SplitElement element;
   for (auto [start, step, bits] :
        llvm::zip_equal(first, layout.apply({{reg}}), threadBits)) {
     // Where no thread sets a bit, exclusive or is addition, which can fold into
     // an address.
-    Value flipped = emitWith<arith::XOrIOp>(b, start, step & bits);
-    element.push_back(emitWith<arith::AddIOp>(b, flipped, step & ~bits));
+    element.bases.push_back(emitWith<arith::XOrIOp>(b, start, step & bits));
+    element.offsets.push_back(step & ~bits);
   }
+  return element;
+}
+
+SmallVector<Value> ElementEmitter::emit(int64_t reg) {
+  auto [element, offsets] = emitSplit(reg);
+  for (auto [coordinate, offset] : llvm::zip_equal(element, offsets))
+    coordinate = emitWith<arith::AddIOp>(b, coordinate, offset);
   return element;
 }
 

@@ -20,6 +20,12 @@ mlir::Value emitDigit(mlir::ImplicitLocOpBuilder &b, mlir::Value value,
 mlir::Value addWeighted(mlir::ImplicitLocOpBuilder &b, mlir::Value sum,
                         mlir::Value digit, int64_t weight);
 
+/// Coordinates, each the sum of an `i32` and a constant.
+struct SplitElement {
+  llvm::SmallVector<mlir::Value> bases;
+  Coordinates offsets;
+};
+
 /// Emits, as `i32` values, the coordinates of the elements that a thread holds.
 class ElementEmitter {
 public:
@@ -28,6 +34,9 @@ public:
                  const ThreadPlace &place);
 
   llvm::SmallVector<mlir::Value> emit(int64_t reg);
+
+  /// The same as sums, whose first terms many registers share.
+  SplitElement emitSplit(int64_t reg);
 
 private:
   mlir::ImplicitLocOpBuilder &b;

@@ -192,7 +192,7 @@ static Results lowerMma(ThreadBuilder &b, MmaOp op, Registers<MmaOp> operands) {
 
 static std::optional<StringRef> findProductFault(MmaOp op) {
   if (!op.getUnit())
-    return "has no unit";
+    return "it has no unit";
   bool byWarpgroup = op.getUnit() == MmaUnit::Warpgroup;
   if (byWarpgroup && findWarpgroupObstacle(op))
     return findWarpgroupObstacle(op);
@@ -201,11 +201,11 @@ static std::optional<StringRef> findProductFault(MmaOp op) {
       if (op.getUnit() == MmaUnit::Thread ||
           (byWarpgroup && operand.getOperandNumber() == 1) ||
           *layout != getOperandLayout(operand))
-        return "has an operand that does not suit its unit";
+        return "it has an operand that does not suit its unit";
   if (op.getUnit() != MmaUnit::Thread &&
       getLayoutOf(op) != (byWarpgroup ? getWarpgroupTiling(op).getAccumulator()
                                       : getWarpTiling(op).getAccumulator()))
-    return "has an accumulator that does not suit its unit";
+    return "it has an accumulator that does not suit its unit";
   return std::nullopt;
 }
 

@@ -177,17 +177,17 @@ static Results lowerConcat(ThreadBuilder &b, tile::ConcatOp op,
 template <typename OpT>
 static std::optional<StringRef> movesElements(OpT op) {
   if (!findRenaming(op))
-    return "moves elements between threads";
+    return "it moves elements between threads";
   return std::nullopt;
 }
 
 std::optional<StringRef>
 tilering::findScratchFault(tile::ScratchOpInterface op) {
   if (!op.getScratch() && needsScratch(op))
-    return "needs a buffer";
+    return "it needs a buffer";
   if (op.getScratch() &&
       op.getScratch().getType().getNumBytes() < getScratchBytes(op))
-    return "has too small a buffer";
+    return "it has too small a buffer";
   return std::nullopt;
 }
 

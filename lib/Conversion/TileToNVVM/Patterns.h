@@ -45,7 +45,7 @@ public:
 
   template <typename OpT>
   using Lowering = Results (*)(ThreadBuilder &, OpT, Registers<OpT>);
-  /// Returns what an earlier pass should have done to an op, if anything.
+  /// Returns what is wrong with an op that earlier passes did not make.
   template <typename OpT>
   using Precondition = std::optional<llvm::StringRef> (*)(OpT);
 
@@ -70,7 +70,7 @@ private:
     matchAndRewrite(OpT op, Registers<OpT> operands,
                     mlir::ConversionPatternRewriter &rewriter) const override {
       if (auto fault = findFault ? findFault(op) : std::nullopt)
-        return rewriter.notifyMatchFailure(op, *fault);
+        return op.emitOpError("cannot be lowered: ") << *fault;
       ThreadBuilder builder(op, rewriter, places);
       rewriter.replaceOpWithMultiple(op, lower(builder, op, operands));
       return mlir::success();

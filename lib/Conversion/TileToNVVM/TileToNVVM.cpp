@@ -33,7 +33,7 @@ static Results lowerConstant(ThreadBuilder &b, arith::ConstantOp op,
 
 static std::optional<StringRef> findFault(arith::ConstantOp op) {
   if (!isa<SplatElementsAttr>(op.getValue()))
-    return "is not a splat";
+    return "it is not a splat";
   return std::nullopt;
 }
 

@@ -317,6 +317,18 @@ static void convertAround(CombineOp op) {
   }
 }
 
+/// A conversion next to a reshape that only renames is cheaper than a reshape
+/// through memory.
+static void convertAround(ReshapeOp op) {
+  if (findRenaming(op))
+    return;
+  if (auto result = reshapeLayout(getLayoutOf(op.getSource()), getShape(op)))
+    convertResult(op->getResult(0), *result);
+  else if (auto source =
+               reshapeLayout(getLayoutOf(op), getShape(op.getSource())))
+    convertOperand(op.getSourceMutable(), *source);
+}
+
 /// Turns a tile whose lanes all lie across the array's rows, as a transposed
 /// one's do.
 static void coalesce(StoreOp store) {
@@ -346,7 +358,7 @@ static void addConversions(Operation *op) {
           convertOperand(user.getSourceMutable(),
                          getFreeSourceLayout(user, getLayoutOf(user)));
       })
-      .Case<ReduceOp, ScanOp>([](auto user) { convertAround(user); })
+      .Case<ReduceOp, ReshapeOp, ScanOp>([](auto user) { convertAround(user); })
       .Case([](MmaOp mma) {
         for (OpOperand &operand : mma->getOpOperands().take_front(2))
           if (isTensor(operand.get()))
@@ -365,7 +377,10 @@ static LogicalResult checkLayout(Value tensor) {
     return emitError(tensor.getLoc())
            << "each thread would hold " << layout.getSize(Axis::Register)
            << " elements of this tile, but the limit is "
-           << maxElementsPerThread << "; use a smaller tile or more warps";
+           << maxElementsPerThread
+           << (layout.repeatsThreads() ? "; its extents need more factors of "
+                                         "two to divide among the threads"
+                                       : "; use a smaller tile or more warps");
   return success();
 }
 

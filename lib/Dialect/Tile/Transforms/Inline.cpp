@@ -22,6 +22,12 @@ static constexpr uint64_t maxKernelOps = 1 << 20;
 static constexpr size_t maxCallDepth = 64;
 
 namespace {
+/// What an op will hold once its calls are inlined.
+struct Size {
+  uint64_t ops = 0;
+  size_t callDepth = 0;
+};
+
 class Inliner {
 public:
   explicit Inliner(ModuleOp module) : symbols(module) {}
@@ -29,44 +35,48 @@ public:
   LogicalResult run(tile::KernelOp kernel);
 
 private:
-  /// Returns how many ops `caller` will hold, or emits why it cannot be known.
-  FailureOr<uint64_t> measure(Operation *caller);
-  FailureOr<uint64_t> measureCallee(func::CallOp call);
+  /// Emits an error for a call that cannot be inlined.
+  FailureOr<Size> measure(Operation *caller);
+  FailureOr<Size> measureCallee(func::CallOp call);
   void inlineCallsIn(Operation *op);
 
   SymbolTable symbols;
-  DenseMap<Operation *, uint64_t> sizes;
+  DenseMap<Operation *, Size> sizes;
   SetVector<Operation *> stack;
 };
 } // namespace
 
-FailureOr<uint64_t> Inliner::measureCallee(func::CallOp call) {
+FailureOr<Size> Inliner::measureCallee(func::CallOp call) {
   auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
   if (!callee || !callee.getBody().hasOneBlock() ||
       !isa<func::ReturnOp>(callee.front().back()))
     return call.emitOpError("needs a helper with a body of one block");
+  if (stack.size() + sizes.lookup(callee).callDepth >= maxCallDepth)
+    return call.emitOpError()
+           << "is more than " << maxCallDepth << " calls deep";
   if (auto known = sizes.find(callee); known != sizes.end())
     return known->second;
   if (!stack.insert(callee))
     return call.emitOpError("is recursive, which a kernel cannot be");
-  if (stack.size() > maxCallDepth)
-    return call.emitOpError()
-           << "is more than " << maxCallDepth << " calls deep";
 
-  FailureOr<uint64_t> size = measure(callee);
+  FailureOr<Size> size = measure(callee);
   stack.pop_back();
   if (succeeded(size))
     sizes[callee] = *size;
   return size;
 }
 
-FailureOr<uint64_t> Inliner::measure(Operation *caller) {
-  uint64_t total = 0;
+FailureOr<Size> Inliner::measure(Operation *caller) {
+  Size total;
   WalkResult result = caller->walk([&](Operation *op) -> WalkResult {
     auto call = dyn_cast<func::CallOp>(op);
-    FailureOr<uint64_t> size = call ? measureCallee(call) : uint64_t{1};
-    total = llvm::SaturatingAdd(total, size.value_or(0));
-    return LogicalResult(size);
+    FailureOr<Size> size = call ? measureCallee(call) : Size();
+    if (failed(size))
+      return failure();
+    total.ops = llvm::SaturatingAdd(total.ops, size->ops, uint64_t{1});
+    if (call)
+      total.callDepth = std::max(total.callDepth, size->callDepth + 1);
+    return success();
   });
   if (result.wasInterrupted())
     return failure();
@@ -97,10 +107,10 @@ void Inliner::inlineCallsIn(Operation *op) {
 }
 
 LogicalResult Inliner::run(tile::KernelOp kernel) {
-  FailureOr<uint64_t> size = measure(kernel);
+  FailureOr<Size> size = measure(kernel);
   if (failed(size))
     return failure();
-  if (*size > maxKernelOps)
+  if (size->ops > maxKernelOps)
     return kernel.emitError() << "with its helpers, the kernel has more than "
                               << maxKernelOps << " ops";
   inlineCallsIn(kernel);

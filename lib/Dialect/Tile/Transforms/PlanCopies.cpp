@@ -299,7 +299,8 @@ struct AddVariantsPass : tile::impl::TileAddVariantsPassBase<AddVariantsPass> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     for (KernelOp kernel : llvm::to_vector(getOperation().getOps<KernelOp>())) {
-      if (!wouldChooseTma(kernel))
+      auto next = dyn_cast_or_null<KernelOp>(kernel->getNextNode());
+      if ((next && next.getVariantOf()) || !wouldChooseTma(kernel))
         continue;
       auto general = cast<KernelOp>(kernel->clone());
       general.setSymName((kernel.getSymName() + "_general").str());

@@ -143,6 +143,8 @@ struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
     const Chip *chip = findChip(target);
     if (!chip)
       return kernel.emitError(describeUnknownChip(target));
+    if (kernel.getVariantOf())
+      return kernel.emitError("only --tile-add-variants may set 'variant_of'");
     if (failed(checkArguments(kernel)) || failed(checkRegions(kernel, 0)))
       return failure();
 

@@ -78,6 +78,8 @@ static Value toTile(OpBuilder &builder, Location loc, Value scalar) {
 
 static LogicalResult storeAsTile(memref::StoreOp store,
                                  PatternRewriter &rewriter) {
+  if (store->getParentOfType<tma::ElectOp>())
+    return rewriter.notifyMatchFailure(store, "is run by one thread already");
   rewriter.replaceOpWithNewOp<ScatterOp>(
       store, toTile(rewriter, store.getLoc(), store.getValue()),
       store.getMemRef(), store.getIndices(), /*mask=*/Value());

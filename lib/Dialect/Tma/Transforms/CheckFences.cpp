@@ -7,6 +7,7 @@
 
 #include "CheckFences.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 
@@ -96,8 +97,8 @@ bool PathSearch::isRelease(Operation *op) const {
 bool PathSearch::isUnordered(Operation *op, const Access &other,
                              unsigned events) const {
   if (!(access.isWrite || other.isWrite) ||
-      (op == source && !isa<tile::ScratchOpInterface>(op)) ||
-      (events & Unfinished) || !shareMemory(access.root, other.root))
+      (op == source && mayRepeatFreely(op)) || (events & Unfinished) ||
+      !shareMemory(access.root, other.root))
     return false;
   if (isa<InitOp>(source) ? isa<InitOp>(op)
                           : isa<ArriveOp, ExpectOp, WaitOp>(op))
@@ -117,7 +118,8 @@ bool PathSearch::isUnordered(Operation *op, const Access &other,
 LogicalResult PathSearch::visit(Operation *op, unsigned events) {
   for (const Access &other : roots.getAccesses(op)) {
     // The search from a later read of the buffer covers the rest of this path.
-    if (isa<tile::ReadOp, tile::ReadElementOp>(op) &&
+    if (isa<memref::LoadOp, tile::GatherOp, tile::LoadOp, tile::ReadOp,
+            tile::ReadElementOp>(op) &&
         other.root == access.root && !access.isWrite &&
         !usesAsyncProxy(source) && !op->getParentOfType<ElectOp>())
       return success();
@@ -147,7 +149,8 @@ LogicalResult PathSearch::visit(Operation *op, unsigned events) {
     return success();
   }
 
-  if (isa<ProxyFenceOp>(op) && isa<WaitOp>(source))
+  if (isa<ProxyFenceOp>(op) && isa<WaitOp>(source) &&
+      op->getParentOfType<ElectOp>() == source->getParentOfType<ElectOp>())
     return success();
   if (isa<ProxyFenceOp>(op) &&
       (!op->getParentOfType<ElectOp>() || runsInSameThread(op)))
@@ -188,6 +191,8 @@ LogicalResult PathSearch::run() {
   unsigned events = 0;
   if (usesAsyncProxy(source))
     events = outlastsIssue(source) ? Unfinished : Fenced;
+  else if (isa<BlockArgument>(access.root)) // Only threads touch the array.
+    events = Fenced;
   leave(source, events);
   size_t visited = 0; // Visits add to `reached`.
   while (visited < reached.size())
@@ -221,6 +226,18 @@ static LogicalResult checkUnfinishedSum(tile::MmaOp mma) {
   return success();
 }
 
+/// Returns true if it is for barriers to order `access` before later ones.
+static bool needsBarriers(Operation *op, const Access &access,
+                          MemoryRoots &roots, const MemoryUses &uses) {
+  if (isa<BlockArgument>(access.root))
+    return !usesAsyncProxy(op) && !uses.getWriters(access.root).empty();
+  // Of a fetch, only the reads of its lists are not ordered by its mbarrier.
+  if (auto fetch = dyn_cast<tile::FetchOp>(op))
+    return !access.isWrite &&
+           !llvm::is_contained(roots.get(fetch.getMbarrier()), access.root);
+  return access.root.getDefiningOp<AllocOp>();
+}
+
 /// Checks the paths from `wait` for each fetch that may signal its mbarrier.
 static LogicalResult checkFetchedTiles(WaitOp wait, MemoryRoots &roots,
                                        const MemoryUses &uses) {
@@ -243,15 +260,11 @@ LogicalResult tma::checkFences(tile::KernelOp kernel, MemoryRoots &roots) {
     // The program orders these itself, by mbarriers.
     if (isa<ArriveOp, ExpectOp, LoadOp>(op))
       return success();
-    auto fetch = dyn_cast<tile::FetchOp>(op);
     if (auto mma = dyn_cast<tile::MmaOp>(op);
         mma && mma.getAsync() && failed(checkUnfinishedSum(mma)))
       return failure();
     for (const Access &access : roots.getAccesses(op))
-      if (access.root.getDefiningOp<AllocOp>() &&
-          !(fetch && (access.isWrite ||
-                      llvm::is_contained(roots.get(fetch.getMbarrier()),
-                                         access.root))) &&
+      if (needsBarriers(op, access, roots, uses) &&
           failed(PathSearch(op, access, roots, uses).run()))
         return failure();
     return success();

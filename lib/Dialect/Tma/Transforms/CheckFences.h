@@ -8,7 +8,7 @@
 namespace tilering::tma {
 
 /// Checks that, within the kernel's body and each role, conflicting accesses to
-/// shared memory are ordered, and that no sum is used before it is awaited.
+/// memory are ordered, and that no sum is used before it is awaited.
 mlir::LogicalResult checkFences(tile::KernelOp kernel, MemoryRoots &roots);
 
 } // namespace tilering::tma

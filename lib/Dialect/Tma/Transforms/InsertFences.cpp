@@ -8,7 +8,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
@@ -211,19 +210,6 @@ bool FenceInserter::isGuardedBy(Value root, Value mbarrier) {
   return llvm::all_of(roots.get(mbarrier), [&](Value guard) {
     return guards.contains({root, guard});
   });
-}
-
-/// Returns true if the writes of `op` need no order against its own earlier
-/// ones: each thread writes the same places again, or the updates commute.
-static bool mayRepeatFreely(Operation *op) {
-  if (auto store = dyn_cast<tile::StoreOp>(op)) {
-    std::optional<ArrayWindow> window = ArrayWindow::get(store.getPartition());
-    return window && window->isWhole() &&
-           !tile::CopyOpInterface(store).hasIndexList();
-  }
-  if (auto atomic = dyn_cast<tile::AtomicOp>(op))
-    return op->use_empty() && atomic.getKind() != tile::AtomicKind::Exchange;
-  return !isa<tile::ScatterOp, tile::ScratchOpInterface>(op);
 }
 
 void FenceInserter::demandForAccess(Operation *op, const State &state,
