@@ -75,6 +75,12 @@ def edit(source, old, new):
     return source.replace(old, new)
 
 
+def place_of(source, text):
+    """Returns how a fault names the line of `source` that holds `text`."""
+    line = source[: source.index(text)].count("\n") + 1
+    return f"kernel.mlir:{line}:"
+
+
 class KernelTest(harness.ExecutionTest):
     def kernels(self, source, stages=(None,), specialize=(True, False)):
         """Yields `source` compiled in each way, for each target."""

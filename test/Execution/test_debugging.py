@@ -4,7 +4,7 @@
 import unittest
 
 import numpy as np
-from common import KernelTest, garbage
+from common import KernelTest, garbage, place_of
 
 import harness
 
@@ -28,11 +28,10 @@ class DebuggingTest(KernelTest):
                 self.assertEqual(printed, expected, self.variant)
 
     def assert_fault(self, kernel, arguments, message):
-        line = ASSERTS[: ASSERTS.index(message)].count("\n") + 1
         with self.assertRaisesRegex(harness.RunError, "status 3") as caught:
             kernel.run(*arguments)
         self.assertIn(message, str(caught.exception))
-        self.assertIn(f"kernel.mlir:{line}:", str(caught.exception))
+        self.assertIn(place_of(ASSERTS, message), str(caught.exception))
 
     def test_assert(self):
         x, y = np.arange(1000, dtype=np.int32), garbage(1000, dtype=np.int32)

@@ -13,6 +13,7 @@ from common import (
     KernelTest,
     garbage,
     integers,
+    place_of,
     product,
     shifted,
 )
@@ -82,7 +83,8 @@ class ProductTest(KernelTest):
         # No group owns the first row or the last two.
         offsets = 1 + offsets_of([0, 131, 0, 1, 128, 5, 0])
         m, groups = offsets[-1] + 2, len(offsets) - 1
-        for kernel in self.default_kernels(harness.example("gemm_grouped.mlir")):
+        source = harness.example("gemm_grouped.mlir")
+        for kernel in self.default_kernels(source):
             for n, k, aligned in [(136, 72, True), (37, 67, False)]:
                 a, b = integers(m, k), integers(groups, n, k)
                 a[[0, -2, -1]] = np.nan
@@ -92,10 +94,11 @@ class ProductTest(KernelTest):
                     c[begin:end] = product(a[begin:end], b[g].T)
                 self.assert_equal(result, c)
 
+            # Beside a wgmma, a check on the device gives only its place.
             for wrong, message in [
                 (offsets[:-1], "an entry for each group"),
-                (offsets[::-1], "must not decrease"),
-                (offsets + 3, "must lie within A"),
+                (offsets[::-1], place_of(source, "must not decrease")),
+                (offsets + 3, place_of(source, "must lie within A")),
             ]:
                 with self.assertRaisesRegex(harness.RunError, message):
                     kernel.run(a, b, wrong, c)

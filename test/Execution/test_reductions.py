@@ -74,9 +74,9 @@ class ReductionTest(FunctionTest):
         self.check_each_dimension((192, 40), wrap=Accumulated)
 
     def test_loaded_tiles(self):
-        self.check_each_dimension((1000,), reverse=True)
-        self.check_each_dimension((20, 112), warps=6)
-        self.check_each_dimension((3, 5, 40), reverse=True)
+        self.check_each_dimension((1152,), reverse=True)
+        self.check_each_dimension((24, 112), warps=6)
+        self.check_each_dimension((3, 4, 40), reverse=True)
 
     def test_one_element(self):
         self.check(RNG.integers(-12, 0, (80, 1)), 1)

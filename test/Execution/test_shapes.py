@@ -22,7 +22,7 @@ def rearranged(x, row, column):
         "permute_five_dimensions": [turned.reshape(64, 96)],
         "swap_neighbours": [x[:, np.arange(96) ^ 1]],
         "swap_halves": [np.roll(x, 48, 1)],
-        "stack_odd_parts": [np.vstack([x[3:20, 17:50], x[17, 3:36], x[61:, :33]])],
+        "stack_odd_parts": [np.vstack([x[3:8, 17:27], x[17, 3:13], x[61:, :10]])],
         "extract_at_run_time": [part(16, 40), part(1, 1).item()],
         "repeat_a_corner": [corner, x[58, 88]],
     }

@@ -89,9 +89,14 @@ func.func private @recurrence(%x: !tile) -> !integers {
   %products, %h = tile.scan %factors, %terms along ${dim} ${direction}
       : !integers, !integers with (%a: i32, %b: i32, %c: i32, %d: i32) {
     %ac = arith.muli %a, %c : i32
-    %bc = arith.muli %b, %c : i32
-    %term = arith.addi %bc, %d : i32
+    %term = func.call @multiply_add(%b, %c, %d) : (i32, i32, i32) -> i32
     tile.yield %ac, %term : i32, i32
   }
   return %h : !integers
+}
+
+func.func private @multiply_add(%a: i32, %b: i32, %c: i32) -> i32 {
+  %ab = arith.muli %a, %b : i32
+  %sum = arith.addi %ab, %c : i32
+  return %sum : i32
 }

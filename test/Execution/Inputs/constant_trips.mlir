@@ -32,11 +32,11 @@ func.func private @multiply(%A: !a, %B: !b, %C: !c, %trips: index) {
   %b_tiles = tile.partition %B : !b_tiles
   %c_tiles = tile.partition %C : !c_tiles
   %c = scf.for %k = %c0 to %trips step %c1 iter_args(%sum = %zero) -> !sum {
-    %a = tile.load %a_tiles[%c0, %k] : !a_tiles
-    %b = tile.load %b_tiles[%k, %c0] : !b_tiles
+    %a = tile.load %a_tiles[%c0, %k] via tma : !a_tiles
+    %b = tile.load %b_tiles[%k, %c0] via tma : !b_tiles
     %next = tile.mma %a, %b, %sum : tensor<64x16xf16>, tensor<16x32xf16> -> !sum
     scf.yield %next : !sum
   }
-  tile.store %c, %c_tiles[%trips, %c0, %c0] : !c_tiles, !sum
+  tile.store %c, %c_tiles[%trips, %c0, %c0] via threads : !c_tiles, !sum
   return
 }

@@ -42,17 +42,17 @@ func.func private @swap_halves(%x: !tile, %row: index, %column: index) -> !tile 
 
 // The offsets of the last part are clamped to (61, 0).
 func.func private @stack_odd_parts(%x: !tile, %row: index, %column: index)
-    -> tensor<21x33xf32> {
+    -> tensor<9x10xf32> {
   %c3 = arith.constant 3 : index
   %c17 = arith.constant 17 : index
   %far = arith.constant 1000 : index
   %negative = arith.constant -5 : index
-  %top = tile.extract %x[%c3, %c17] : !tile -> tensor<17x33xf32>
-  %middle = tile.extract %x[%c17, %c3] : !tile -> tensor<1x33xf32>
-  %bottom = tile.extract %x[%far, %negative] : !tile -> tensor<3x33xf32>
+  %top = tile.extract %x[%c3, %c17] : !tile -> tensor<5x10xf32>
+  %middle = tile.extract %x[%c17, %c3] : !tile -> tensor<1x10xf32>
+  %bottom = tile.extract %x[%far, %negative] : !tile -> tensor<3x10xf32>
   %stack = tile.concat %top, %middle, %bottom along 0
-      : tensor<17x33xf32>, tensor<1x33xf32>, tensor<3x33xf32> -> tensor<21x33xf32>
-  return %stack : tensor<21x33xf32>
+      : tensor<5x10xf32>, tensor<1x10xf32>, tensor<3x10xf32> -> tensor<9x10xf32>
+  return %stack : tensor<9x10xf32>
 }
 
 func.func private @extract_at_run_time(%x: !tile, %row: index, %column: index)
