@@ -66,6 +66,19 @@ private:
       emitRemark(op.getLoc(), "copied by threads: shared memory is short");
   }
 
+  /// A role that loads may start on any ring early, so all are live at once.
+  LogicalResult giveUpRolesIfShort(tile::KernelOp kernel, int64_t available) {
+    if (kernel.getSpecialize())
+      return success();
+    FailureOr<int64_t> bytes = measure(kernel, 1);
+    if (failed(bytes) || *bytes <= available)
+      return bytes;
+    kernel.setSpecialize(false);
+    if (remarks && !kernel.getVariantOf())
+      emitRemark(kernel.getLoc(), "not specialized: shared memory is short");
+    return success();
+  }
+
   LogicalResult fit(tile::KernelOp kernel) {
     const Chip *chip = kernel.requireChip();
     if (!chip)
@@ -81,6 +94,8 @@ private:
         if (!feedsProduct(load))
           leaveToThreads(load);
       });
+      if (failed(giveUpRolesIfShort(kernel, available)))
+        return failure();
     }
     if (kernel.getStages() || !mayPipeline(kernel))
       return success();

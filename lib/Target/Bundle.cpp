@@ -77,10 +77,10 @@ static void warnOfOldAssembler(LLVM::LLVMFuncOp kernel,
                                const llvm::VersionTuple &version) {
   if (version >= llvm::VersionTuple(13, 3))
     return;
-  WalkResult result = kernel.walk([](LLVM::InlineAsmOp op) -> WalkResult {
-    return failure(op.getAsmString().starts_with("wgmma.wait_group") &&
-                   !op.getAsmString().ends_with(" 0;"));
-  });
+  WalkResult result =
+      kernel.walk([](NVVM::WgmmaWaitGroupSyncOp op) -> WalkResult {
+        return failure(op.getGroup() > 0);
+      });
   if (result.wasInterrupted())
     emitWarning(kernel.getLoc())
         << "ptxas " << version.getAsString()

@@ -13,7 +13,8 @@ def FitStagesPass : Pass<"tile-fit-stages", "::mlir::ModuleOp"> {
     buffers and reuse count as they really will.
 
     If not even one stage fits, the copies that can do without shared memory are
-    left to threads, unless they name their engine.
+    left to threads, unless they name their engine. If that is not enough, a
+    kernel without a `specialize` hint stays one role, whose rings share memory.
   }];
   let options = [
     Option<"remarks", "remarks", "bool", "false",

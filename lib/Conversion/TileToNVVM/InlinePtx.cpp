@@ -51,14 +51,16 @@ static std::string listOperands(size_t first, size_t count) {
 
 SmallVector<Value> tilering::emitWgmmaFence(ImplicitLocOpBuilder &b,
                                             ValueRange registers) {
-  return emitPtx(b, "wgmma.fence.sync.aligned;", registers);
+  SmallVector<Value> settled = emitPtx(b, "", registers);
+  NVVM::WgmmaFenceAlignedOp::create(b);
+  return settled;
 }
 
 SmallVector<Value> tilering::emitWgmmaWait(ImplicitLocOpBuilder &b,
                                            ValueRange registers,
                                            int64_t pending) {
-  return emitPtx(b, "wgmma.wait_group.sync.aligned " + Twine(pending) + ";",
-                 registers);
+  NVVM::WgmmaWaitGroupSyncOp::create(b, pending);
+  return emitPtx(b, "", registers);
 }
 
 Value tilering::emitWgmmaFromRegisters(ImplicitLocOpBuilder &b,

@@ -9,7 +9,8 @@ namespace tilering {
 
 /// NVVM's ops for these have no operands. Nothing would keep LLVM from writing
 /// a register after the fence, or from reading it before the wait. So the
-/// `registers`, each an `f32` or an `i32`, pass through.
+/// `registers`, each an `f32` or an `i32`, pass through an empty statement on
+/// the safe side, where any copies that LLVM makes of them then are too.
 llvm::SmallVector<mlir::Value> emitWgmmaFence(mlir::ImplicitLocOpBuilder &b,
                                               mlir::ValueRange registers);
 llvm::SmallVector<mlir::Value> emitWgmmaWait(mlir::ImplicitLocOpBuilder &b,

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Conversion/Passes.h"
+#include "tilering/Dialect/Ring/IR/Ring.h"
 
 namespace tilering {
 #define GEN_PASS_DEF_CONVERTTILETONVVMPASS
@@ -69,6 +70,16 @@ static Results lowerAssert(ThreadBuilder &b, tile::AssertOp op,
   return {};
 }
 
+/// A role that only produces could otherwise end before its copies have.
+static void awaitFetches(ring::RoleOp role) {
+  if (!role.walk([](tile::FetchOp) { return WalkResult::interrupt(); })
+           .wasInterrupted())
+    return;
+  auto b = ImplicitLocOpBuilder::atBlockEnd(role.getLoc(), role.getBody());
+  NVVM::CpAsyncCommitGroupOp::create(b);
+  NVVM::CpAsyncWaitGroupOp::create(b, 0);
+}
+
 namespace {
 /// Repeats an elementwise op for each register.
 struct LowerElementwise : OpTraitConversionPattern<OpTrait::Elementwise> {
@@ -109,6 +120,8 @@ struct TileToNVVMPass
     tile::KernelOp kernel = getOperation();
     if (!kernel.requireChip() || failed(requireLayouts(kernel)))
       return signalPassFailure();
+
+    kernel.walk(awaitFetches);
 
     TypeConverter converter;
     converter.addConversion([](Type type) { return type; });

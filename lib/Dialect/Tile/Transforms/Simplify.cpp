@@ -102,12 +102,30 @@ static LogicalResult updateAsTile(AtomicOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream finds the dimensions that a subview drops by their strides, and
+/// crashes if its steps have changed those. So the steps come first.
+static void stepBeforeDropping(memref::SubViewOp op) {
+  int64_t rank = op.getSourceType().getRank();
+  if (op.getType().getRank() == rank ||
+      areAllConstantIntValue(op.getMixedStrides(), 1))
+    return;
+  IRRewriter rewriter(op);
+  Value stepped = memref::SubViewOp::create(
+      rewriter, op.getLoc(), op.getSource(), op.getMixedOffsets(),
+      op.getMixedSizes(), op.getMixedStrides());
+  SmallVector<OpFoldResult> zeros(rank, rewriter.getIndexAttr(0));
+  SmallVector<OpFoldResult> ones(rank, rewriter.getIndexAttr(1));
+  rewriter.replaceOpWithNewOp<memref::SubViewOp>(
+      op, op.getType(), stepped, zeros, op.getMixedSizes(), ones);
+}
+
 namespace {
 struct SimplifyPass : tile::impl::TileSimplifyPassBase<SimplifyPass> {
   void runOnOperation() override {
     KernelOp kernel = getOperation();
     if (!kernel.requireChip())
       return signalPassFailure();
+    kernel.walk(stepBeforeDropping);
     RewritePatternSet patterns(&getContext());
     patterns.add(countByHand).add(joinLoad).add(joinStore).add(storeAsTile);
     patterns.add(updateAsTile).add(widenSums);
