@@ -1,5 +1,8 @@
 tilering_add_unittest(LayoutTests
+  FactorsTest.cpp
+  Family.cpp
   LayoutTest.cpp
+  MovementTest.cpp
   RegisterLayoutsTest.cpp
   SharedAccessTest.cpp
   SharedLayoutTest.cpp

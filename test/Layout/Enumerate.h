@@ -1,4 +1,4 @@
-//===- Enumerate.h - All positions and elements of a layout -----*- C++ -*-===//
+//===- Enumerate.h - Building and enumerating layouts -----------*- C++ -*-===//
 
 #ifndef TILERING_TEST_LAYOUT_ENUMERATE_H
 #define TILERING_TEST_LAYOUT_ENUMERATE_H
@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/Sequence.h"
 
+#include <map>
+#include <set>
 #include <vector>
 
 namespace tilering {
@@ -28,6 +30,23 @@ inline std::vector<Coordinates> listElements(llvm::ArrayRef<int64_t> shape) {
       for (int64_t index : llvm::seq(extent))
         elements.emplace_back(prefix).push_back(index);
   return elements;
+}
+
+inline Bases makeBases(llvm::ArrayRef<Coordinates> registers,
+                       llvm::ArrayRef<Coordinates> lanes = {}) {
+  Bases bases;
+  bases[Axis::Register].assign(registers);
+  bases[Axis::Lane].assign(lanes);
+  return bases;
+}
+
+/// Returns the elements that each thread holds, by lane and warp.
+inline auto listShares(const Layout &layout) {
+  std::map<std::pair<int64_t, int64_t>, std::set<Coordinates>> shares;
+  for (const Position &position : listPositions(layout))
+    shares[{position[Axis::Lane], position[Axis::Warp]}].insert(
+        layout.apply(position));
+  return shares;
 }
 
 } // namespace tilering

@@ -1,6 +1,7 @@
 //===- LayoutTest.cpp - The laws of the algebra, by enumeration -----------===//
 
 #include "Enumerate.h"
+#include "tilering/Layout/Movement.h"
 #include "tilering/Layout/RegisterLayouts.h"
 
 #include "gmock/gmock.h"
@@ -11,23 +12,6 @@
 using namespace tilering;
 using enum Axis;
 using testing::ElementsAre;
-using testing::Optional;
-
-static Bases makeBases(llvm::ArrayRef<Coordinates> registers,
-                       llvm::ArrayRef<Coordinates> lanes = {}) {
-  Bases bases;
-  bases[Register].assign(registers);
-  bases[Lane].assign(lanes);
-  return bases;
-}
-
-/// Returns the elements that each thread holds, by lane and warp.
-static auto listShares(const Layout &layout) {
-  std::map<std::pair<int64_t, int64_t>, std::set<Coordinates>> shares;
-  for (const Position &position : listPositions(layout))
-    shares[{position[Lane], position[Warp]}].insert(layout.apply(position));
-  return shares;
-}
 
 namespace {
 struct Example {
@@ -48,7 +32,7 @@ INSTANTIATE_TEST_SUITE_P(
         Example{"BlockedRank3", getBlockedLayout({3, 5, 96}, {0, 2, 1}, 3)},
         Example{"SmallerThanAWarp", getBlockedLayout({2, 4}, {1, 0}, 4)},
         Example{"Warp80", WarpMmaTiling(48, 80, 4).getAccumulator()},
-        Example{"WarpOperand", WarpMmaTiling(32, 96, 6).getLhs(48)},
+        Example{"WarpOperand", WarpMmaTiling(32, 96, 6).getLhs(48, 2)},
         Example{"HalvesOf96",
                 WarpgroupMmaTiling(64, 192, 8, 8).getAccumulator()},
         Example{"ThreeWarpgroups",
@@ -81,6 +65,16 @@ TEST_P(LawTest, OnlyRepeatedBitsKeepTheElement) {
         ASSERT_EQ(layout.apply(flipped) == layout.apply(position), isRepeated);
       }
     }
+  }
+}
+
+TEST_P(LawTest, ThreadsRepeatIfTheirSharesOverlap) {
+  for (const Layout &each : {layout, layout.select(0)}) {
+    size_t held = 0;
+    for (const auto &[thread, share] : listShares(each))
+      held += share.size();
+    EXPECT_EQ(each.repeatsThreads(),
+              held > listElements(each.getShape()).size());
   }
 }
 
@@ -165,27 +159,6 @@ TEST(NormalizationTest, AnEvenDigitAfterAnOddOneStays) {
   Layout layout({1}, {}, {{Register, 3, 0}, {Warp, 2, 0}});
   EXPECT_THAT(layout.getAtom(), ElementsAre(1));
   EXPECT_THAT(layout.apply({{0, 0, 1}}), ElementsAre(3));
-}
-
-TEST(MapRegistersTest, ReordersWithinAThread) {
-  EXPECT_THAT(mapRegisters(Layout({4}, makeBases({{1}, {2}}), {}),
-                           Layout({4}, makeBases({{2}, {1}}), {})),
-              Optional(ElementsAre(0, 2, 1, 3)));
-}
-
-TEST(MapRegistersTest, FailsIfTheFirstThreadLacksAnElement) {
-  EXPECT_FALSE(mapRegisters(Layout({4}, makeBases({{1}}, {{2}}), {}),
-                            Layout({4}, makeBases({{2}}, {{1}}), {})));
-}
-
-TEST(MapRegistersTest, FailsIfOnlyLaterThreadsDisagree) {
-  EXPECT_FALSE(mapRegisters(Layout({4}, makeBases({}, {{1}, {2}}), {}),
-                            Layout({4}, makeBases({}, {{2}, {1}}), {})));
-}
-
-TEST(MapRegistersTest, FailsBetweenDifferentNumbersOfWarps) {
-  EXPECT_FALSE(mapRegisters(getBlockedLayout({32}, {0}, 1),
-                            getBlockedLayout({32}, {0}, 2)));
 }
 
 static std::string findFault(const Coordinates &atom, const Bases &bases = {},

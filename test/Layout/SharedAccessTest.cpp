@@ -1,14 +1,13 @@
 //===- SharedAccessTest.cpp - Plans, run on a model of the instructions ---===//
 
 #include "tilering/Layout/SharedAccess.h"
+#include "Banks.h"
 #include "Enumerate.h"
+#include "Family.h"
 #include "tilering/Layout/RegisterLayouts.h"
 #include "tilering/Layout/SharedLayout.h"
 
 #include "gmock/gmock.h"
-
-#include <map>
-#include <set>
 
 using namespace tilering;
 using enum Axis;
@@ -35,50 +34,29 @@ public:
     });
   }
 
-  /// Returns the most words that one bank must serve at once. The 32 banks are
-  /// 4 bytes wide, and lanes are served 128 bytes at a time.
   size_t getConflictDegree() const {
-    int64_t bytes = getRun() * elementBytes;
-    int64_t lanes = std::min<int64_t>(128 / bytes, 32);
-    std::map<Coordinates, std::set<int64_t>> words;
-    size_t degree = 0;
-    for (const Position &at : listPositions(plan.pointers)) {
-      int64_t start =
-          getPointer(at[Register], at[Lane], at[Warp]) * elementBytes;
-      for (int64_t word = start / 4; word * 4 < start + bytes; ++word) {
-        auto &bank =
-            words[{at[Register], at[Warp], at[Lane] / lanes, word % 32}];
-        bank.insert(word);
-        degree = std::max(degree, bank.size());
-      }
-    }
-    return degree;
+    return tilering::getConflictDegree(plan, shared, elementBytes);
   }
 
 private:
-  /// The elements behind one pointer.
-  int64_t getRun() const { return plan.kind == Vector ? plan.width : 8; }
-
-  int64_t getPointer(int64_t instruction, int64_t lane, int64_t warp) const {
-    auto [anchor, offset] = plan.addresses[instruction];
-    return shared.locate(plan.pointers.apply({{anchor, lane, warp}}))[Offset] +
-           offset;
-  }
-
   void expectMoves(const Layout &registers) const {
+    ASSERT_TRUE(plan.kind != TransposedMatrix || elementBytes == 2);
     ASSERT_EQ(std::ssize(plan.addresses) * plan.width,
               registers.getSize(Register));
     for (const Position &at : listPositions(registers)) {
-      // Lane 8j + r points at row r of matrix j.
       int64_t i = at[Register] % plan.width;
-      int64_t group = at[Lane] / 4, pair = 2 * (at[Lane] % 4) + i % 2;
-      int64_t lane = at[Lane], column = i;
+      int64_t lane = at[Lane], column = i, run = plan.width;
       if (plan.kind != Vector) {
-        lane = 8 * (i / 2) + (plan.kind == Matrix ? group : pair);
-        column = plan.kind == Matrix ? pair : group;
+        // Lane 8j + r points at row r of matrix j.
+        int64_t perWord = 4 / elementBytes, group = at[Lane] / 4;
+        int64_t inRow = perWord * (at[Lane] % 4) + i % perWord;
+        lane = 8 * (i / perWord) + (plan.kind == Matrix ? group : inRow);
+        column = plan.kind == Matrix ? inRow : group;
+        run = 4 * perWord;
       }
-      int64_t pointer = getPointer(at[Register] / plan.width, lane, at[Warp]);
-      ASSERT_EQ(pointer % getRun(), 0);
+      int64_t pointer =
+          getPointer(plan, shared, at[Register] / plan.width, lane, at[Warp]);
+      ASSERT_EQ(pointer % run, 0);
       ASSERT_EQ(shared.apply({{0, 0, 0, pointer + column}}),
                 registers.apply(at));
     }
@@ -103,12 +81,36 @@ TEST(SharedAccessTest, OperandsTakeLdmatrixWithoutConflicts) {
   };
   for (int64_t k : {16, 32, 64}) {
     SCOPED_TRACE(testing::Message() << "K = " << k);
-    Layout lhs = tiling.getLhs(k), rhs = tiling.getRhs(k);
+    Layout lhs = tiling.getLhs(k, 2), rhs = tiling.getRhs(k, 2);
     expect({lhs, {{128, k}, {1, 0}, 2, 2 * k}, Read}, Matrix);
     expect({rhs, {{k, 256}, {0, 1}, 2, 2 * k}, Read}, Matrix);
     expect({lhs, {{128, k}, {0, 1}, 2, 128}, Read}, TransposedMatrix);
     expect({rhs, {{k, 256}, {1, 0}, 2, 128}, Read}, TransposedMatrix);
   }
+}
+
+TEST(SharedAccessTest, OtherWidthsTakeLdmatrixOnlyAlongK) {
+  WarpMmaTiling tiling(64, 64, 4);
+  for (int64_t bytes : {1, 4}) {
+    SCOPED_TRACE(testing::Message() << bytes << " bytes");
+    int64_t k = 128 / bytes;
+    Layout lhs = tiling.getLhs(k, bytes), rhs = tiling.getRhs(k, bytes);
+    for (const Move &move : {Move(lhs, {{64, k}, {1, 0}, bytes, 128}, Read),
+                             Move(rhs, {{k, 64}, {0, 1}, bytes, 128}, Read)}) {
+      EXPECT_EQ(move.getInstruction(), instruction(Matrix, 16 / bytes));
+      EXPECT_EQ(move.getConflictDegree(), 1u);
+    }
+    EXPECT_EQ(Move(rhs, {{k, 64}, {1, 0}, bytes, 64}, Read).getInstruction(),
+              instruction(Vector, 1));
+  }
+}
+
+TEST(SharedAccessTest, MatricesCanBeRuledOut) {
+  SharedAccess plan =
+      planSharedAccess(WarpMmaTiling(16, 8, 1).getLhs(16, 2),
+                       SharedTile{{16, 16}, {1, 0}, 2}.getLayout(), 2, Read,
+                       /*onlyVectors=*/true);
+  EXPECT_EQ(instruction(plan.kind, plan.width), instruction(Vector, 2));
 }
 
 TEST(SharedAccessTest, ResultsTakeStmatrixWithoutConflicts) {
@@ -126,7 +128,7 @@ TEST(SharedAccessTest, ResultsTakeStmatrixWithoutConflicts) {
 }
 
 TEST(SharedAccessTest, DenseOperandsConflict) {
-  Move move(WarpMmaTiling(16, 8, 1).getLhs(64), {{16, 64}, {1, 0}, 2}, Read);
+  Move move(WarpMmaTiling(16, 8, 1).getLhs(64, 2), {{16, 64}, {1, 0}, 2}, Read);
   EXPECT_EQ(move.getConflictDegree(), 8u);
 }
 
@@ -163,7 +165,7 @@ TEST(SharedAccessTest, RepeatedLanesDoNotTakeStmatrix) {
 }
 
 TEST(SharedAccessTest, OnlyASwizzleNeedsSeveralAnchors) {
-  Layout lhs = WarpMmaTiling(64, 8, 1).getLhs(128);
+  Layout lhs = WarpMmaTiling(64, 8, 1).getLhs(128, 2);
   EXPECT_EQ(Move(lhs, {{64, 128}, {1, 0}, 2}, Read).countAnchors(), 1);
   // One for each 32 bytes of a panel.
   EXPECT_EQ(Move(lhs, {{64, 128}, {1, 0}, 2, 128}, Read).countAnchors(), 4);
@@ -177,6 +179,21 @@ TEST(SharedAccessTest, BlockedTilesArriveInAnyOrder) {
         SharedTile tile{shape, order, bytes};
         tile.swizzleBytes = tile.getWidestSwizzle();
         Move move(getBlockedLayout(shape, {1, 0}, 12), tile, Write);
+      }
+    }
+  }
+}
+
+TEST(SharedAccessTest, EveryLayoutArrivesWhateverItsElements) {
+  for (const Family &family : listFamilies()) {
+    auto order =
+        llvm::to_vector(llvm::reverse(llvm::seq(std::ssize(family.shape))));
+    for (const Layout &layout : family.listLayouts()) {
+      SCOPED_TRACE(layout);
+      for (int64_t bytes : {1, 2, 4, 8}) {
+        SharedTile tile{family.shape, order, bytes};
+        tile.swizzleBytes = tile.getWidestSwizzle();
+        Move move(layout, tile, Read);
       }
     }
   }
