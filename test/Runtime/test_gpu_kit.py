@@ -82,7 +82,7 @@ class KitTest(unittest.TestCase):
 
     def test_the_kit_stands_alone(self):
         self.make()
-        self.assertEqual(len(list(self.kit.glob("bundles/*.bundle"))), 2)
+        self.assertEqual(len(list(self.kit.glob("bundles/*.xz"))), 2)
         shutil.rmtree(self.checkout)
         output = self.run_kit("--device=sim")
         self.assertIn("sm_90a and sm_120a: the simulator, not a GPU", output)

@@ -4,6 +4,7 @@ import atexit
 import functools
 import hashlib
 import json
+import lzma
 import re
 import shutil
 import subprocess
@@ -179,6 +180,9 @@ def compile_kernel(
     key = hashlib.sha256(json.dumps([source, flags]).encode()).hexdigest()[:32]
     bundle = Path(settings.bundles or _private_cache(), f"{key}.bundle")
     log = bundle.with_suffix(".log")
+    if (packed := bundle.with_suffix(".xz")).exists():
+        bundle = Path(_private_cache(), bundle.name)
+        bundle.write_bytes(lzma.decompress(packed.read_bytes()))
     if not bundle.exists() and not log.exists():
         if not settings.may_compile:
             raise LookupError(

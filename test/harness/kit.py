@@ -1,6 +1,7 @@
 """Makes a folder that runs the execution tests on a machine without LLVM."""
 
 import argparse
+import lzma
 import os
 import shutil
 import sys
@@ -65,6 +66,11 @@ def _collect_bundles(kit: Path, bin_folder: Path) -> None:
         raise KitError("\n".join(failures))
 
 
+def _pack(bundle: Path) -> None:
+    bundle.with_suffix(".xz").write_bytes(lzma.compress(bundle.read_bytes()))
+    bundle.unlink()
+
+
 def make_kit(bin_folder: Path, output: Path) -> int:
     """Puts a kit at `output`, in place of any earlier one, and returns its bytes."""
     is_kit = (output / "run.py").is_file() and (output / "bundles").is_dir()
@@ -75,6 +81,8 @@ def make_kit(bin_folder: Path, output: Path) -> int:
         kit = Path(staging, "kit")
         _copy_files(kit, bin_folder)
         _collect_bundles(kit, bin_folder)
+        for bundle in list(kit.glob("bundles/*.bundle")):
+            _pack(bundle)
         size = sum(file.stat().st_size for file in kit.rglob("*") if file.is_file())
         if size >= MAX_BYTES:
             raise KitError(f"the kit must be under {MAX_BYTES} bytes, but has {size}")
