@@ -1,6 +1,7 @@
 //===- ArrayWindow.cpp - Views of a kernel's arrays -----------------------===//
 
 #include "tilering/Analysis/ArrayWindow.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"

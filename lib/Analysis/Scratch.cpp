@@ -1,6 +1,7 @@
 //===- Scratch.cpp - Where elements change threads ------------------------===//
 
 #include "tilering/Analysis/Scratch.h"
+
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tilering/Layout/Factors.h"
 #include "tilering/Layout/Movement.h"

@@ -1,6 +1,7 @@
 //===- Factors.cpp - Layouts as products of digits ------------------------===//
 
 #include "tilering/Layout/Factors.h"
+
 #include "tilering/Chip/Chip.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -52,7 +53,8 @@ static bool precedes(const PlacedDigit &first, const PlacedDigit &second) {
 }
 
 /// The inverse of `getFactors`, up to the numbering of registers.
-static std::optional<Layout> joinFactors(unsigned rank, Factors factors) {
+static std::optional<Layout> joinFactors(unsigned rank,
+                                         const Factors &factors) {
   Factors bits, rest;
   for (PlacedDigit factor : factors) {
     if (factor.axis == Axis::Register && !factor.dim)

@@ -1,6 +1,7 @@
 //===- Movement.cpp - From one register layout to another -----------------===//
 
 #include "tilering/Layout/Movement.h"
+
 #include "tilering/Chip/Chip.h"
 #include "tilering/Layout/SharedAccess.h"
 #include "llvm/ADT/STLExtras.h"

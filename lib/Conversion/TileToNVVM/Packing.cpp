@@ -1,6 +1,7 @@
 //===- Packing.cpp - Elements as bits and words ---------------------------===//
 
 #include "TileToNVVM/Packing.h"
+
 #include "Common/Threads.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tilering/Analysis/Scratch.h"

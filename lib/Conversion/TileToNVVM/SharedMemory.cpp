@@ -1,6 +1,7 @@
 //===- SharedMemory.cpp - Moving tiles to and from shared memory ----------===//
 
 #include "TileToNVVM/SharedMemory.h"
+
 #include "TileToNVVM/Packing.h"
 #include "TileToNVVM/Patterns.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

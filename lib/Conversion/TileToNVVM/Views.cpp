@@ -1,6 +1,7 @@
 //===- Views.cpp - Arrays in global memory --------------------------------===//
 
 #include "TileToNVVM/Views.h"
+
 #include "TileToNVVM/Patterns.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

@@ -1,6 +1,7 @@
 //===- WarpgroupMma.cpp - Products by wgmma -------------------------------===//
 
 #include "TileToNVVM/WarpgroupMma.h"
+
 #include "TileToNVVM/InlinePtx.h"
 #include "TileToNVVM/Packing.h"
 #include "TileToNVVM/SharedMemory.h"
