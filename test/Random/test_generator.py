@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""The generator and its twins, without the compiler."""
+"""The generator and its twins. Nothing is compiled here."""
 
 import os
 import subprocess
@@ -24,6 +24,18 @@ class GeneratorTest(unittest.TestCase):
         self.assertEqual(
             set().union(*(features for _, features in self.runs)), FEATURES
         )
+
+    def test_programs_verify(self):
+        """An invalid program would pass for a refusal."""
+        source = "// -----\n".join(program.text for program in self.programs)
+        result = subprocess.run(
+            ["tile-opt", "--split-input-file"],
+            input=source,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_order_of_blocks_does_not_matter(self):
         for program, (forward, _) in zip(self.programs, self.runs, strict=True):

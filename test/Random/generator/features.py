@@ -5,6 +5,8 @@ from generator import (
     casts,
     copies,
     elements,
+    facts,
+    functions,
     indices,
     loops,
     operands,
@@ -16,8 +18,8 @@ from generator import (
 )
 
 _MODULES = (
-    *(arguments, casts, copies, indices, loops, operands, outputs, program, shapes),
-    *(steps, subviews),
+    *(arguments, casts, copies, facts, functions, indices, loops, operands, outputs),
+    *(program, shapes, steps, subviews),
 )
 
 FEATURES = {

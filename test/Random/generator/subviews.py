@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from generator.arguments import ALIGNMENT_BYTES
+from generator.arguments import ALIGNMENT_BYTES, scalar_argument
 from generator.arithmetic import apply
 from generator.elements import INDEX
-from generator.indices import in_own_share, index_between, index_into
+from generator.facts import assume_multiple
+from generator.indices import in_own_share, index_below, index_between
 from generator.ir import MemRefType, Tile, View, listed
-from generator.shapes import without
+from generator.shapes import replaced, without
 
 FEATURES = [
+    "subview of whole tiles",
     *("memref.subview", "subview at a run-time offset", "subview of a run-time size"),
     *("subview with steps", "subview of lower rank", "subview in aligned units"),
 ]
@@ -52,13 +54,29 @@ def _choose_range(b, view, dim, unit):
     most = -(-(room - last_offset) // step)
     least = 0 if b.dice.chance(0.05) else max(most - b.dice.between(0, 3), 1)
     offset = _multiple_between(b, 0, last_offset, unit)
-    size = _multiple_between(b, least, most, unit)
-    if view.is_shared_along(dim):
-        index = offset if isinstance(offset, Tile) else b.constant(INDEX, offset)
-        offset = in_own_share(b, index, view.shares.length)
+    # MLIR's verifier refuses a size of zero that is static.
+    size = _multiple_between(b, least, most, unit) or b.constant(INDEX, 0)
     if step > 1 and b.dice.chance(0.3):
         step = index_between(b, 1, step, constant_share=0)
     return _Range(offset, size, step, least * unit)
+
+
+def _assumed_multiple(b, low, high, unit):
+    """Like `_multiple_between`, but only an assumption shows it to be a multiple."""
+    if b.dice.chance(0.6):
+        return _multiple_between(b, low, high, unit)
+    number = unit * b.dice.between(low, high)
+    index = scalar_argument(b, INDEX, max(number, 1), number)
+    assume_multiple(b, index, unit)
+    return index
+
+
+def _choose_whole_tiles(b, view, dim, unit):
+    """Returns a range of whole tiles that starts at a multiple of `unit`."""
+    room, extent = view.room[dim], view.tile_shape[dim]
+    count = max((room - unit) // extent, 1)
+    offset = _assumed_multiple(b, 0, (room - count * extent) // unit, unit)
+    return _Range(offset, _assumed_multiple(b, 1, count, extent), 1, extent)
 
 
 def _infer_type(source, ranges, dropped):
@@ -76,28 +94,42 @@ def _infer_type(source, ranges, dropped):
 
 
 def subview(b, view, dropped=()):
-    """Returns a part of `view`, which is not empty, without the dimensions `dropped`.
-
-    The part is within the block's share, so the block may touch all of it.
-    """
+    """Returns a part of `view`, which is not empty, without the dimensions `dropped`."""
     features, ranges = [], []
+    unit = ALIGNMENT_BYTES // view.element.bytes
     for dim, stride in enumerate(view.type.strides):
-        unit = ALIGNMENT_BYTES // view.element.bytes
         if dim in dropped:
             features.append("subview of lower rank")
-            ranges.append(_Range(index_into(b, view, dim), 1, 1, 1))
-        elif stride == 1 and view.room[dim] >= unit and b.dice.chance(0.5):
-            features.append("subview in aligned units")
-            ranges.append(_choose_range(b, view, dim, unit))
-        else:
-            ranges.append(_choose_range(b, view, dim, 1))
-        # MLIR's verifier would take this dimension for the dropped one.
-        if (
-            dim not in dropped
-            and dim < max(dropped, default=0)
-            and ranges[-1].size == 1
-        ):
-            ranges[-1] = replace(ranges[-1], size=b.constant(INDEX, 1))
+            ranges.append(_Range(index_below(b, view.room[dim]), 1, 1, 1))
+            continue
+        is_aligned = stride == 1 and view.room[dim] >= unit and b.dice.chance(0.5)
+        features += ["subview in aligned units"] * is_aligned
+        chosen = _choose_range(b, view, dim, unit if is_aligned else 1)
+        if chosen.size == 1 and dim < max(dropped, default=0):
+            # MLIR's verifier would take this dimension for the dropped one.
+            chosen = replace(chosen, size=b.constant(INDEX, 1))
+        ranges.append(chosen)
+    return _take(b, view, ranges, dropped, features)
+
+
+def subview_of_whole_tiles(b, view):
+    """Returns a part that TMA may store to. `view` has room for at least one tile."""
+    unit = ALIGNMENT_BYTES // view.element.bytes
+    ranges = [
+        _choose_whole_tiles(b, view, dim, unit if stride == 1 else 1)
+        for dim, stride in enumerate(view.type.strides)
+    ]
+    return _take(b, view, ranges, (), ["subview of whole tiles"])
+
+
+def _take(b, view, ranges, dropped, features):
+    """Emits the op. The ranges count from the start of the block's share."""
+    if view.shares:
+        chosen = ranges[view.shares.dim]
+        offset = chosen.offset
+        index = offset if isinstance(offset, Tile) else b.constant(INDEX, offset)
+        moved = replace(chosen, offset=in_own_share(b, index, view.shares.length))
+        ranges = replaced(ranges, view.shares.dim, moved)
 
     offsets, sizes, steps = (
         [getattr(chosen, part) for chosen in ranges]

@@ -3,17 +3,14 @@
 from generator.arithmetic import apply, compare
 from generator.casts import conform
 from generator.elements import FLOATS, INDEX, WIDE_INTEGERS
+from generator.facts import assert_true, assume_bound, assume_multiple
 from generator.indices import some_integer
 from generator.ir import View
 from generator.operands import fresh, pick
 from generator.shapes import divisors, random_shape
 
 
-def _require(holds):
-    assert holds.all(), "a stated fact must be true"
-
-
-def size_of(b, view, dim):
+def _size_of(b, view, dim):
     index = b.constant(INDEX, dim)
     text = f"memref.dim {view}, {index} : {view.type}"
     return b.compute(text, [view, index], b.tile(INDEX, ()), lambda x, _: x.shape[dim])
@@ -25,38 +22,30 @@ def _array_arguments(b):
     return [argument for argument in b.arguments if isinstance(argument.value, View)]
 
 
-def _assume(b, fact, feature):
-    b.perform(f'tile.assume {fact}, "{feature}"', [fact], _require, [feature])
-
-
 def _assume_of_size(b):
     argument = b.dice.choose(_array_arguments(b))
     dim = b.dice.between(0, argument.data.ndim - 1)
-    size, actual = size_of(b, argument.value, dim), argument.data.shape[dim]
+    size, actual = _size_of(b, argument.value, dim), argument.data.shape[dim]
     if b.dice.chance(0.5):
-        fact = compare(
-            b, b.dice.choose(["sle", "ule"]), size, actual + b.dice.between(0, 9)
-        )
-        _assume(b, fact, "assume a bound")
-        return
-    divisor = b.dice.choose([actual & -actual or 16, *divisors(actual)[-2:]])
-    rest = apply(b, b.dice.choose(["arith.remui", "arith.remsi"]), size, divisor)
-    _assume(b, compare(b, "eq", rest, 0), "assume divisibility")
+        limit = actual + b.dice.between(0, 9)
+        assume_bound(b, b.dice.choose(["sle", "ule"]), size, limit)
+    else:
+        divisor = b.dice.choose([actual & -actual or 16, *divisors(actual)[-2:]])
+        assume_multiple(b, size, divisor)
 
 
 def _assume_of_scalar(b):
     x = some_integer(b)
     limit = min(x.bound, x.element.exact_limit)
     predicate, limit = b.dice.choose([("sle", limit), ("sge", -x.bound)])
-    _assume(b, compare(b, predicate, x, limit), "assume a bound")
+    assume_bound(b, predicate, x, limit)
     b.offer(apply(b, "arith.addi", x, 1))
 
 
 def _assert(b):
     x = pick(b, [*FLOATS, *WIDE_INTEGERS])
     x = conform(b, x, x.element, min(x.element.exact_limit, 2**20))
-    fact = compare(b, "ole" if x.element.is_float else "sle", x, x.bound)
-    b.perform(f'tile.assert {fact}, "in range" : {fact.type}', [fact], _require)
+    assert_true(b, compare(b, "ole" if x.element.is_float else "sle", x, x.bound))
     # An assertion that holds shows nothing of the value.
     b.offer(
         apply(b, "arith.negf", x)
@@ -69,7 +58,7 @@ def _size(b):
     view = b.dice.choose(
         b.views or [argument.value for argument in _array_arguments(b)]
     )
-    b.offer(size_of(b, view, b.dice.between(0, view.rank - 1)))
+    b.offer(_size_of(b, view, b.dice.between(0, view.rank - 1)))
 
 
 def _same_size(b):
@@ -87,7 +76,4 @@ def _same_size(b):
 
 
 STEPS = {_assume_of_size: 3, _assume_of_scalar: 1, _assert: 3, _size: 2, _same_size: 1}
-FEATURES = [
-    *("tile.assume", "assume a bound", "assume divisibility", "tile.assert"),
-    *("memref.dim", "tile.same_size"),
-]
+FEATURES = ["memref.dim", "tile.same_size"]

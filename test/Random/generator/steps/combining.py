@@ -7,6 +7,7 @@ import numpy as np
 from generator.arithmetic import add, apply, compare, select
 from generator.casts import conform
 from generator.elements import F32, FLOATS, I1, I32, INTEGERS, UNBOUNDED, WIDE_INTEGERS
+from generator.functions import define_function
 from generator.indices import POSITIONS, iota, splat
 from generator.ir import declared, listed, types
 from generator.operands import condition, fresh, obtain, partner, pick_tile
@@ -135,12 +136,21 @@ _COMMUTATIVE = {
 _ORDERED = {_recurrence: 1, _latest_positive: 1, _segmented_sum: 1}
 
 
-def _write_combiner(b, sources, combine):
-    """Returns its text and its region, which the twin applies to whole arrays."""
+def _write_region(b, sources, combine):
     arguments = [b.tile(x.element, ()) for x in [*sources, *sources]]
     with b.inside(arguments) as region:
         region.yields = combine(*arguments)
-    return f"with ({declared(arguments)}) {region.ending_in('tile.yield')}", region
+    return region
+
+
+def _write_combiner(b, sources, combine):
+    """Returns its text and its region, which the twin applies to whole arrays."""
+    if b.dice.chance(0.15):
+        call = define_function(b, _write_region(b, sources, combine))
+        combine = partial(call, features=["call in a combiner"])
+    region = _write_region(b, sources, combine)
+    body = region.ending_in("tile.yield")
+    return f"with ({declared(region.arguments)}) {body}", region
 
 
 def _prefixes(block, combiner, data):
@@ -206,5 +216,5 @@ STEPS = {_reduce: 26, partial(_scan, _COMMUTATIVE): 7, partial(_scan, _ORDERED):
 FEATURES = [
     *("tile.reduce", "reduce with several results", "reduce to a scalar"),
     *("tile.scan", "scan with several results", "scan in reverse"),
-    "scan that does not commute",
+    *("scan that does not commute", "call in a combiner"),
 ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from generator.arithmetic import add, apply, compare
 from generator.casts import cast, conform
 from generator.elements import I32, INDEX, UNBOUNDED
+from generator.functions import define_function
 from generator.indices import index_between, some_integer
 from generator.ir import declared, listed, types
 from generator.loops import (
@@ -121,7 +122,6 @@ def _if(b):
 
 
 def _call(b):
-    """Writes a function. What its body uses from outside becomes arguments too."""
     first = pick(b)
     parameter = b.tile(first.element, first.shape, first.bound)
     calls = b.dice.choose([1, 1, 2])
@@ -132,20 +132,11 @@ def _call(b):
         b.offer(parameter)
         _fill(b)
         body.yields = unused_tiles(b)
-    name, captured = b.name("@helper"), body.captured()
-    signature = f"({declared([parameter, *captured])}) -> ({types(body.yields)})"
-    b.functions.append(
-        f"func.func private {name}{signature} {body.ending_in('func.return')}"
-    )
-
-    for call in range(calls):
-        operands = [partner(b, first, first.bound) if call else first, *captured]
-        results = [b.tile(x.element, x.shape, x.bound) for x in body.yields]
-        text = f"func.call {name}({listed(operands)})"
-        text += f" : ({types(operands)}) -> ({types(results)})"
-        b.emit(text, operands, results, lambda block, x, *_: block.run(body, x))
-        b.offer(*results)
+    call = define_function(b, body)
+    b.offer(*call(first))
+    for _ in range(calls - 1):
+        b.offer(*call(partner(b, first, first.bound)))
 
 
 STEPS = {_for: 14, _while: 8, _if: 10, _call: 8}
-FEATURES = ["scf.while", "func.call"]
+FEATURES = ["scf.while"]

@@ -1,5 +1,6 @@
 """Steps that load and store tiles, also in arrays that other steps access."""
 
+from generator.arguments import ALIGNMENT_BYTES, array_argument
 from generator.arithmetic import add
 from generator.copies import (
     Tiling,
@@ -12,10 +13,17 @@ from generator.copies import (
 )
 from generator.data import random_bound
 from generator.elements import STORED
+from generator.indices import index_between
 from generator.operands import obtain, partner, pick_tile
 from generator.outputs import output
-from generator.shapes import divisors, is_affordable, random_shape, replaced
-from generator.subviews import subview
+from generator.shapes import (
+    divisors,
+    is_affordable,
+    random_extent,
+    random_shape,
+    replaced,
+)
+from generator.subviews import subview, subview_of_whole_tiles
 
 
 def some_view(b, writable):
@@ -96,6 +104,20 @@ def _store_rows(b):
     store(b, x, tiling, _indices_with_lists(b, tiling, distinct=True))
 
 
+def _store_to_window(b):
+    """TMA must write nothing of the array that lies outside the view."""
+    element = b.dice.choose(STORED)
+    row = b.dice.choose([1, 2, 4]) * ALIGNMENT_BYTES // element.bytes
+    shape = (random_extent(b, (1, row), 0), row)
+    x = obtain(b, element, shape)
+    array = array_argument(
+        b, element, shape, writable=True, counts={0: 3, 1: 3}, aligned_dim=1
+    )
+    tiling = Tiling(subview_of_whole_tiles(b, array), shape)
+    store(b, x, tiling, [index_between(b, -1, 2) for _ in shape])
+    store(b, x, tiling, choose_indices(b, tiling, may_stray=False))
+
+
 def _update_in_place(b):
     b.features.add("update in place")
     tiling = _without_tma(_some_tiling(b, writable=True))
@@ -127,6 +149,7 @@ STEPS = {
     _store_new: 3,
     _store_again: 4,
     _store_rows: 3,
+    _store_to_window: 4,
     _update_in_place: 5,
     _read_after_write: 5,
 }
