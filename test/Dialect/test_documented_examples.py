@@ -43,7 +43,9 @@ def find_errors(text):
 
 
 def find_errors_in_ops(ops):
-    defined = " ".join(re.findall(r"((?:%\w+, )*%\w+) =", ops))
+    results = re.findall(r"((?:%\w+, )*%\w+) =", ops)
+    combiner_arguments = re.findall(r"with \((.*?)\)", ops)
+    defined = " ".join(results + combiner_arguments)
     free = set(re.findall(r"%\w+", ops)) - set(re.findall(r"%\w+", defined))
     types = dict.fromkeys(sorted(free), "none")
     while True:

@@ -82,6 +82,29 @@ tile.kernel @fill_from_strided_array(%X: !array, %i: index) {
 
 // -----
 
+tile.kernel @fill_by_threads(%X: memref<?xf32>, %i: index) {
+  %tiles = tile.partition %X : !tile.partition<64, memref<?xf32>>
+  %ring = ring.create : !ring.ring<2 x [64xf32]>
+  %at = ring.start : !ring.cursor<2>
+  %view = ring.acquire %ring[%at] : !ring.ring<2 x [64xf32]>
+  // expected-error @below {{can go only 'via tma' or 'via cp_async'}}
+  ring.fill %view from %tiles[%i] via threads : !tile.partition<64, memref<?xf32>>
+}
+
+// -----
+
+tile.kernel @fill_of_listed_rows(%X: memref<?xf32>) {
+  %tiles = tile.partition %X : !tile.partition<64, memref<?xf32>>
+  %ring = ring.create : !ring.ring<2 x [64xf32]>
+  %at = ring.start : !ring.cursor<2>
+  %view = ring.acquire %ring[%at] : !ring.ring<2 x [64xf32]>
+  %rows = ub.poison : tensor<64xi32>
+  // expected-error @below {{must go 'via cp_async' to gather rows}}
+  ring.fill %view from %tiles[%rows : tensor<64xi32>] : !tile.partition<64, memref<?xf32>>
+}
+
+// -----
+
 tile.kernel @fill_from_array(%X: memref<?xf32>, %i: index) {
   %view = tma.alloc : !tma.view<64xf32>
   // expected-error @below {{expected a partition type}}

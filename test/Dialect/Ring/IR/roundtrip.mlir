@@ -78,3 +78,20 @@ tile.kernel @roles(%n: index, %x: f32) {
     }
   }
 }
+
+!rows = !tile.partition<1x64, memref<?x?xf32>>
+
+// CHECK-LABEL: @clauses_of_a_fill
+tile.kernel @clauses_of_a_fill(%A: memref<?x?xf32>, %i: index, %pad: f32) {
+  %rows = tile.partition %A : !rows
+  %ring = ring.create : !ring.ring<2 x [64xf32]>
+  %at = ring.start : !ring.cursor<2>
+  %view = ring.acquire %ring[%at] : !ring.ring<2 x [64xf32]>
+  // CHECK: %[[LIST:.+]] = tile.iota
+  %list = tile.iota along 0 : tensor<64xi32>
+  // CHECK-NEXT: ring.fill {{.+}}[%i, %i] pad %pad : !tile.partition<{{.+}}>, !tma.view<64xf32>
+  ring.fill %view from %rows[%i, %i] pad %pad via tma : !rows, !tma.view<64xf32>
+  // CHECK-NEXT: ring.fill {{.+}}[%i, %[[LIST]] : tensor<64xi32>] via cp_async :
+  ring.fill %view from %rows[%i, %list : tensor<64xi32>] via cp_async
+      : !rows, !tma.view<64xf32>
+}

@@ -212,3 +212,50 @@ tile.kernel @read_in_a_while_loop_after_release(%n: index) {
     scf.yield
   }
 }
+
+// -----
+
+!ring = !ring.ring<2 x [64xf32]>
+!cursor = !ring.cursor<2>
+
+tile.kernel @cursor_stands_still_in_a_while_loop(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %again = arith.cmpi ne, %n, %n : index
+  // expected-error @below {{carries a cursor or a view that does not keep pace with the stages that each step opens}}
+  scf.while (%at = %start) : (!cursor) -> !cursor {
+    scf.condition(%again) %at : !cursor
+  } do {
+  ^body(%at: !cursor):
+    %free = ring.acquire %ring[%at] : !ring
+    ring.commit %ring[%at] : !ring
+    %full = ring.wait %ring[%at] : !ring
+    ring.release %ring[%at] : !ring
+    scf.yield %at : !cursor
+  }
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64xf32]>
+!cursor = !ring.cursor<2>
+
+tile.kernel @while_loop_returns_the_cursor_of_its_last_stage(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %again = arith.cmpi ne, %n, %n : index
+  %last = scf.while (%at = %start) : (!cursor) -> !cursor {
+    %free = ring.acquire %ring[%at] : !ring
+    ring.commit %ring[%at] : !ring
+    %full = ring.wait %ring[%at] : !ring
+    ring.release %ring[%at] : !ring
+    scf.condition(%again) %at : !cursor
+  } do {
+  ^body(%at: !cursor):
+    %next = ring.advance %at : !cursor
+    scf.yield %next : !cursor
+  }
+  // expected-error @below {{must open the next stage, but its cursor is 1 behind}}
+  %free = ring.acquire %ring[%last] : !ring
+  ring.commit %ring[%last] : !ring
+}

@@ -109,12 +109,42 @@ tile.kernel @while_loop(%n: index) {
   %free = ring.acquire %ring[%start] : !ring
   ring.commit %ring[%start] : !ring
   %condition = arith.cmpi eq, %n, %n : index
-  // expected-warning @below {{cannot show that this op keeps to the protocol of its ring}}
   scf.while : () -> () {
+    // expected-warning @below {{cannot show that this cursor is at the next stage}}
     %full = ring.wait %ring[%start] : !ring
     ring.release %ring[%start] : !ring
     scf.condition(%condition)
   } do {
+    scf.yield
+  }
+}
+
+tile.kernel @view_carried_by_a_while_loop(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %condition = arith.cmpi eq, %n, %n : index
+  %full = ring.wait %ring[%start] : !ring
+  // expected-warning @below {{cannot show that the stage of a carried view is still open}}
+  %last = scf.while : () -> !view {
+    scf.condition(%condition) %full : !view
+  } do {
+  ^body(%view: !view):
+    scf.yield
+  }
+  ring.release %ring[%start] : !ring
+}
+
+tile.kernel @other_control_flow() {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  // expected-warning @below {{cannot show that this op keeps to the protocol of its ring}}
+  scf.execute_region {
+    %free = ring.acquire %ring[%start] : !ring
+    ring.commit %ring[%start] : !ring
+    %full = ring.wait %ring[%start] : !ring
+    ring.release %ring[%start] : !ring
     scf.yield
   }
 }

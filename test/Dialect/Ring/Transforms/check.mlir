@@ -97,3 +97,29 @@ tile.kernel @while_loop_within_a_stage(%n: index) {
   }
   ring.release %ring[%start] : !ring
 }
+
+tile.kernel @stages_in_both_regions_of_a_while_loop_and_after_it(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %again = arith.cmpi ne, %n, %n : index
+  %end = scf.while (%at = %start) : (!cursor) -> !cursor {
+    %free = ring.acquire %ring[%at] : !ring
+    ring.commit %ring[%at] : !ring
+    %full = ring.wait %ring[%at] : !ring
+    ring.release %ring[%at] : !ring
+    %next = ring.advance %at : !cursor
+    scf.condition(%again) %next : !cursor
+  } do {
+  ^body(%at: !cursor):
+    %free = ring.acquire %ring[%at] : !ring
+    ring.commit %ring[%at] : !ring
+    %full = ring.wait %ring[%at] : !ring
+    ring.release %ring[%at] : !ring
+    %next = ring.advance %at : !cursor
+    scf.yield %next : !cursor
+  }
+  %free = ring.acquire %ring[%end] : !ring
+  ring.commit %ring[%end] : !ring
+  %full = ring.wait %ring[%end] : !ring
+  ring.release %ring[%end] : !ring
+}

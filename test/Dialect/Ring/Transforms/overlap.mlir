@@ -58,6 +58,63 @@ tile.kernel @product_by_warps(%first: index, %end: index, %step: index) {
   }
 }
 
+// CHECK-LABEL: @operand_in_registers
+tile.kernel @operand_in_registers(%first: index, %end: index, %step: index) {
+  // CHECK-NOT: async
+  // CHECK: tile.mma %
+  // CHECK-NOT: async
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %zero = arith.constant dense<0.0> : !sum
+  %ones = arith.constant dense<1.0> : tensor<64x64xf16>
+  scf.for %k = %first to %end step %step iter_args(%at = %start, %sum = %zero)
+      -> (!cursor, !sum) {
+    %a = ring.wait %ring[%at] : !ring
+    %added = tile.mma %ones, %a, %sum by warpgroup : tensor<64x64xf16>, !view -> !sum
+    ring.release %ring[%at] : !ring
+    %next = ring.advance %at : !cursor
+    scf.yield %next, %added : !cursor, !sum
+  }
+}
+
+!fp8_view = !tma.view<64x64xf8E4M3FN>
+!fp8_ring = !ring.ring<2 x [64x64xf8E4M3FN]>
+
+// CHECK-LABEL: @promoted_fp8
+tile.kernel @promoted_fp8(%first: index, %end: index, %step: index) {
+  // CHECK-NOT: async
+  // CHECK: tile.mma %
+  // CHECK-NOT: async
+  %ring = ring.create : !fp8_ring
+  %start = ring.start : !cursor
+  %zero = arith.constant dense<0.0> : !sum
+  scf.for %k = %first to %end step %step iter_args(%at = %start, %sum = %zero)
+      -> (!cursor, !sum) {
+    %a = ring.wait %ring[%at] : !fp8_ring
+    %added = tile.mma %a, %a, %sum by warpgroup : !fp8_view, !fp8_view -> !sum
+    ring.release %ring[%at] : !fp8_ring
+    %next = ring.advance %at : !cursor
+    scf.yield %next, %added : !cursor, !sum
+  }
+}
+
+// CHECK-LABEL: @fast_fp8
+tile.kernel @fast_fp8(%first: index, %end: index, %step: index) {
+  // CHECK: scf.for
+  // CHECK: tile.mma async
+  %ring = ring.create : !fp8_ring
+  %start = ring.start : !cursor
+  %zero = arith.constant dense<0.0> : !sum
+  scf.for %k = %first to %end step %step iter_args(%at = %start, %sum = %zero)
+      -> (!cursor, !sum) {
+    %a = ring.wait %ring[%at] : !fp8_ring
+    %added = tile.mma %a, %a, %sum fast by warpgroup : !fp8_view, !fp8_view -> !sum
+    ring.release %ring[%at] : !fp8_ring
+    %next = ring.advance %at : !cursor
+    scf.yield %next, %added : !cursor, !sum
+  }
+}
+
 // CHECK-LABEL: @sum_used_in_the_loop
 tile.kernel @sum_used_in_the_loop(%first: index, %end: index, %step: index) {
   // CHECK-NOT: async

@@ -151,6 +151,64 @@ tile.kernel @load_of_an_input_is_cloned(%X: !array, %Y: !array, %Index: memref<?
   ring.release %ring[%at] : !ring
 }
 
+// CHECK-LABEL: @integer_reduction_is_cloned
+tile.kernel @integer_reduction_is_cloned(%X: !array, %Y: !array, %x: i32)
+    attributes {target = "sm_90a", warps = 4} {
+  // CHECK: ring.role "load"
+  // CHECK: tile.reduce
+  // CHECK: arith.addi
+  // CHECK: ring.role "math"
+  // CHECK: tile.reduce
+  // CHECK: arith.addi
+  %from = tile.partition %X : !tiles
+  %to = tile.partition %Y : !tiles
+  %ring = ring.create : !ring
+  %at = ring.start : !cursor
+  %terms = tensor.splat %x : tensor<64xi32>
+  %total = tile.reduce %terms along 0 : tensor<64xi32> -> i32 with (%a: i32, %b: i32) {
+    %sum = arith.addi %a, %b : i32
+    tile.yield %sum : i32
+  }
+  %i = arith.index_cast %total : i32 to index
+  %free = ring.acquire %ring[%at] : !ring
+  ring.fill %free from %from[%i] : !tiles
+  ring.commit %ring[%at] : !ring
+  %full = ring.wait %ring[%at] : !ring
+  tile.store %full, %to[%i] : !tiles, !view
+  ring.release %ring[%at] : !ring
+}
+
+// CHECK-LABEL: @threads_that_copy_get_more_registers
+tile.kernel @threads_that_copy_get_more_registers(%X: !array, %i: index)
+    attributes {target = "sm_90a", warps = 8} {
+  // CHECK: ring.role "load" warps 4 registers 56
+  // CHECK: ring.role "math" warps 8 registers 224
+  %from = tile.partition %X : !tiles
+  %ring = ring.create : !ring
+  %at = ring.start : !cursor
+  %free = ring.acquire %ring[%at] : !ring
+  ring.fill %free from %from[%i] via cp_async : !tiles
+  ring.commit %ring[%at] : !ring
+  %full = ring.wait %ring[%at] : !ring
+  ring.release %ring[%at] : !ring
+}
+
+// Each of 256 threads starts with 128 registers.
+// CHECK-LABEL: @two_blocks_share_the_registers
+tile.kernel @two_blocks_share_the_registers(%X: !array, %i: index)
+    attributes {occupancy = 2, target = "sm_90a", warps = 4} {
+  // CHECK: ring.role "load" warps 4 registers 40
+  // CHECK: ring.role "math" warps 4 registers 216
+  %from = tile.partition %X : !tiles
+  %ring = ring.create : !ring
+  %at = ring.start : !cursor
+  %free = ring.acquire %ring[%at] : !ring
+  ring.fill %free from %from[%i] : !tiles
+  ring.commit %ring[%at] : !ring
+  %full = ring.wait %ring[%at] : !ring
+  ring.release %ring[%at] : !ring
+}
+
 // Registers move only between whole warpgroups.
 // CHECK-LABEL: @odd_number_of_warps
 tile.kernel @odd_number_of_warps(%X: !array, %i: index)
@@ -191,6 +249,22 @@ tile.kernel @full_block() attributes {target = "sm_90a", warps = 32} {
   %ring = ring.create : !ring
 }
 
+// CHECK-LABEL: @full_multiprocessor
+// expected-remark @below {{not specialized: the block has no warps to spare}}
+tile.kernel @full_multiprocessor() attributes {occupancy = 7, target = "sm_120a", warps = 4} {
+  // CHECK-NEXT: ring.create
+  // CHECK-NEXT: }
+  %ring = ring.create : !ring
+}
+
+// CHECK-LABEL: @variants_make_no_remarks
+tile.kernel @variants_make_no_remarks()
+    attributes {target = "sm_90a", variant_of = "full_block", warps = 32} {
+  // CHECK-NEXT: ring.create
+  // CHECK-NEXT: }
+  %ring = ring.create : !ring
+}
+
 // CHECK-LABEL: @own_barrier
 tile.kernel @own_barrier() attributes {target = "sm_90a", warps = 4} {
   // CHECK-NEXT: ring.create
@@ -217,4 +291,30 @@ tile.kernel @index_from_an_output(%X: !array, %Y: !array, %n: index)
   %free = ring.acquire %ring[%at] : !ring
   ring.fill %free from %from[%i] : !tiles
   ring.commit %ring[%at] : !ring
+}
+
+// The roles would add in different orders, and could disagree.
+// CHECK-LABEL: @index_from_a_sum_of_floats
+tile.kernel @index_from_a_sum_of_floats(%X: !array, %Y: !array, %x: f32)
+    attributes {target = "sm_90a", warps = 4} {
+  // CHECK-NOT: ring.specialize
+  // CHECK: ring.release
+  %from = tile.partition %X : !tiles
+  %to = tile.partition %Y : !tiles
+  %ring = ring.create : !ring
+  %at = ring.start : !cursor
+  %terms = tensor.splat %x : tensor<64xf32>
+  // expected-remark @below {{not specialized: both the loads and the rest depend on this op}}
+  %total = tile.reduce %terms along 0 : tensor<64xf32> -> f32 with (%a: f32, %b: f32) {
+    %sum = arith.addf %a, %b : f32
+    tile.yield %sum : f32
+  }
+  %rounded = arith.fptosi %total : f32 to i32
+  %i = arith.index_cast %rounded : i32 to index
+  %free = ring.acquire %ring[%at] : !ring
+  ring.fill %free from %from[%i] : !tiles
+  ring.commit %ring[%at] : !ring
+  %full = ring.wait %ring[%at] : !ring
+  tile.store %full, %to[%i] : !tiles, !view
+  ring.release %ring[%at] : !ring
 }

@@ -75,3 +75,49 @@ tile.kernel @changes_of_layout_stay() {
   %z = tile.convert %y : tensor<8x4xf32, #layout> -> tensor<8x4xf32>
   "test.use"(%z) : (tensor<8x4xf32>) -> ()
 }
+
+// CHECK-LABEL: @reshapes_compose
+tile.kernel @reshapes_compose() {
+  // CHECK-NEXT: %[[X:.+]] = "test.make"
+  // CHECK-NEXT: %[[PAIRS:.+]] = tile.reshape %[[X]] : tensor<8x4xf32> -> tensor<16x2xf32>
+  // CHECK-NEXT: "test.use"(%[[PAIRS]], %[[X]])
+  %x = "test.make"() : () -> tensor<8x4xf32>
+  %flat = tile.reshape %x : tensor<8x4xf32> -> tensor<32xf32>
+  %pairs = tile.reshape %flat : tensor<32xf32> -> tensor<16x2xf32>
+  %back = tile.reshape %pairs : tensor<16x2xf32> -> tensor<8x4xf32>
+  "test.use"(%pairs, %back) : (tensor<16x2xf32>, tensor<8x4xf32>) -> ()
+}
+
+// CHECK-LABEL: @reshapes_into_a_layout_stay
+tile.kernel @reshapes_into_a_layout_stay() {
+  // CHECK: %[[FLAT:.+]] = tile.reshape
+  // CHECK-NEXT: tile.reshape %[[FLAT]]
+  %x = "test.make"() : () -> tensor<16x2xf32>
+  %flat = tile.reshape %x : tensor<16x2xf32> -> tensor<32xf32>
+  %y = tile.reshape %flat : tensor<32xf32> -> tensor<8x4xf32, #layout>
+  "test.use"(%y) : (tensor<8x4xf32, #layout>) -> ()
+}
+
+// Offsets are clamped, so all of a tile is found at any.
+// CHECK-LABEL: @only_whole_extracts_vanish
+tile.kernel @only_whole_extracts_vanish(%i: index) {
+  // CHECK-NEXT: %[[X:.+]] = "test.make"
+  // CHECK-NEXT: %[[PART:.+]] = tile.extract %[[X]]
+  // CHECK-NEXT: "test.use"(%[[X]], %[[PART]])
+  %x = "test.make"() : () -> tensor<8xf32>
+  %whole = tile.extract %x[%i] : tensor<8xf32> -> tensor<8xf32>
+  %part = tile.extract %x[%i] : tensor<8xf32> -> tensor<7xf32>
+  "test.use"(%whole, %part) : (tensor<8xf32>, tensor<7xf32>) -> ()
+}
+
+// CHECK-LABEL: @parts_of_splats
+tile.kernel @parts_of_splats(%i: index) {
+  // CHECK-DAG: %[[PART:.+]] = arith.constant dense<7> : tensor<2x3xi32>
+  // CHECK-DAG: %[[ELEMENT:.+]] = arith.constant 7 : i32
+  // CHECK: "test.use"(%[[PART]], %[[ELEMENT]])
+  %flat = arith.constant dense<7> : tensor<32xi32>
+  %x = tile.reshape %flat : tensor<32xi32> -> tensor<8x4xi32>
+  %part = tile.extract %x[%i, %i] : tensor<8x4xi32> -> tensor<2x3xi32>
+  %element = tile.extract %x[%i, %i] : tensor<8x4xi32> -> i32
+  "test.use"(%part, %element) : (tensor<2x3xi32>, i32) -> ()
+}

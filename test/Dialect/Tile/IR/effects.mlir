@@ -78,3 +78,73 @@ tile.kernel @only_pure_ops_leave_a_loop(%X: memref<?xf32>, %n: index) {
     tile.store %x, %tiles[%count] : !tiles
   }
 }
+
+!array = memref<?xi32>
+!row = tensor<64xi32>
+
+// CHECK-LABEL: @gathers_merge_until_a_write
+tile.kernel @gathers_merge_until_a_write(%X: !array, %i: index) {
+  // CHECK-NEXT: %[[FIRST:.+]] = tile.gather
+  // CHECK-NEXT: tile.scatter %[[FIRST]]
+  // CHECK-NEXT: %[[SCATTERED:.+]] = tile.gather
+  // CHECK-NEXT: tile.atomic add %[[SCATTERED]]
+  // CHECK-NEXT: %[[UPDATED:.+]] = tile.gather
+  // CHECK-NEXT: "test.use"(%[[FIRST]], %[[UPDATED]])
+  %first = tile.gather %X[%i] : !array -> !row
+  %second = tile.gather %X[%i] : !array -> !row
+  tile.scatter %second, %X[%i] : !row, !array
+  %scattered = tile.gather %X[%i] : !array -> !row
+  %unused = tile.atomic add %scattered, %X[%i] : !row, !array
+  %updated = tile.gather %X[%i] : !array -> !row
+  "test.use"(%first, %updated) : (!row, !row) -> ()
+}
+
+// CHECK-LABEL: @a_fetch_writes_its_view
+tile.kernel @a_fetch_writes_its_view(%X: memref<?xf32>, %i: index) {
+  %tiles = tile.partition %X : !tiles
+  %view = tma.alloc : !tma.view<64xf32>
+  %full = tma.alloc : !tma.mbarrier
+  // CHECK: tile.read_element
+  // CHECK-NEXT: tile.fetch
+  // CHECK-NEXT: tile.read_element
+  %before = tile.read_element %view[%i] : !tma.view<64xf32>
+  tile.fetch %tiles[%i] to %view signal %full : !tiles, !tma.view<64xf32>
+  %after = tile.read_element %view[%i] : !tma.view<64xf32>
+  "test.use"(%before, %after) : (f32, f32) -> ()
+}
+
+// CHECK-LABEL: @debugging_stays
+tile.kernel @debugging_stays() {
+  %false = arith.constant false
+  // CHECK-COUNT-2: tile.print
+  // CHECK-COUNT-2: tile.assert
+  tile.print "again"
+  tile.print "again"
+  tile.assert %false, "a reason" : i1
+  tile.assert %false, "a reason" : i1
+}
+
+// CHECK-LABEL: @only_a_buffer_gives_an_exchange_effects
+tile.kernel @only_a_buffer_gives_an_exchange_effects(%i: index) {
+  // CHECK-NEXT: tma.alloc
+  // CHECK-NEXT: tile.iota
+  // CHECK-NEXT: tile.reshape %{{.+}} through
+  // CHECK-NEXT: tile.reduce %{{.+}} through
+  %view = tma.alloc : !tma.view<32xi64>
+  %x = tile.iota along 0 : !row
+  tile.convert %x : !row -> !row
+  tile.reshape %x : !row -> tensor<8x8xi32>
+  tile.extract %x[%i] : !row -> i32
+  tile.concat %x, %x along 0 : !row, !row -> tensor<128xi32>
+  tile.reduce %x along 0 : !row -> i32 with (%a: i32, %b: i32) {
+    tile.yield %a : i32
+  }
+  tile.scan %x along 0 : !row with (%a: i32, %b: i32) {
+    tile.yield %a : i32
+  }
+  tile.reshape %x through(%view : !tma.view<32xi64>) : !row -> tensor<8x8xi32>
+  tile.reduce %x along 0 through(%view : !tma.view<32xi64>) : !row -> i32
+      with (%a: i32, %b: i32) {
+    tile.yield %a : i32
+  }
+}

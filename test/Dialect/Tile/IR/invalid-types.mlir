@@ -15,7 +15,7 @@
 
 // -----
 
-// expected-error @below {{elements in memory must be i8, i16, i32, i64, f16, bf16, f32 or f64, but are 'i1'}}
+// expected-error @below {{elements in memory must be i8, i16, i32, i64, f8E4M3FN, f8E5M2, f16, bf16, f32 or f64, but are 'i1'}}
 !elements = !tile.partition<64, memref<?xi1>>
 
 // -----

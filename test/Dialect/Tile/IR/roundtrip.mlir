@@ -22,6 +22,30 @@ tile.kernel @attributes() attributes {
     shared_bytes = 128, manifest = "{}"} {
 }
 
+// CHECK-LABEL: tile.kernel @hints(%X: memref<?xf8E4M3FN>, %x: f8E5M2) attributes {
+// CHECK-SAME:    cluster = 2 : i64, occupancy = 3 : i64, tma = false, variant_of = "other"} {
+tile.kernel @hints(%X: memref<?xf8E4M3FN>, %x: f8E5M2)
+    attributes {cluster = 2, occupancy = 3, tma = false, variant_of = "other"} {
+}
+
+// CHECK-LABEL: @debugging
+tile.kernel @debugging(%x: f32) {
+  // CHECK: %[[FLAG:.+]] = arith.constant
+  // CHECK: %[[FLAGS:.+]] = arith.constant
+  %flag = arith.constant true
+  %flags = arith.constant dense<true> : tensor<8xi1>
+  // CHECK-NEXT: tile.print "here"{{$}}
+  tile.print "here"
+  // CHECK-NEXT: tile.print "x", %x : f32
+  tile.print "x", %x : f32
+  // CHECK-NEXT: tile.print "flags", %[[FLAGS]] : tensor<8xi1>
+  tile.print "flags", %flags : tensor<8xi1>
+  // CHECK-NEXT: tile.assert %[[FLAG]], "one" : i1
+  tile.assert %flag, "one" : i1
+  // CHECK-NEXT: tile.assert quiet %[[FLAGS]], "all" : tensor<8xi1>
+  tile.assert quiet %flags, "all" : tensor<8xi1>
+}
+
 // CHECK-LABEL: @launch
 tile.kernel @launch(%A: memref<?x?xf16>, %B: memref<?xf32>, %n: index) {
   // CHECK: tile.grid %n, %n, %n
@@ -58,6 +82,71 @@ tile.kernel @global_memory(%A: memref<?x?xf16>, %m: index, %n: index) {
   tile.store async %view, %tiles[%m, %n] via tma : !tiles, !tma.view<8x64xf16>
 }
 
+!rows = !tile.partition<1x64, memref<?x?xf16>>
+
+// CHECK-LABEL: @clauses_of_copies
+tile.kernel @clauses_of_copies(%A: memref<?x?xf16>, %i: index, %pad: f16) {
+  // CHECK: %[[ROWS:.+]] = tile.partition %A : [[TYPE:.+]]
+  // CHECK: %[[LIST:.+]] = tile.iota
+  // CHECK: %[[STAGED:.+]] = tma.alloc
+  // CHECK: %[[VIEW:.+]] = tma.alloc
+  // CHECK: %[[FULL:.+]] = tma.alloc
+  %rows = tile.partition %A : !rows
+  %list = tile.iota along 0 : tensor<64xi32>
+  %staged = tma.alloc : !tma.view<64xi64>
+  %view = tma.alloc : !tma.view<64xf16>
+  %full = tma.alloc : !tma.mbarrier
+  // CHECK-NEXT: %[[ROW:.+]] = tile.load %[[ROWS]][%i, %i] pad %pad via cp_async {stages = 3 : i64} : [[TYPE]], tensor<64xf16>
+  %row = tile.load %rows[%i, %i] pad %pad via cp_async {stages = 3} : !rows, tensor<64xf16>
+  // CHECK-NEXT: tile.store %[[ROW]], %[[ROWS]][%i, %[[LIST]] : tensor<64xi32>] : [[TYPE]], tensor<64xf16>
+  tile.store %row, %rows[%i, %list : tensor<64xi32>] : !rows, tensor<64xf16>
+  // CHECK-NEXT: tile.fetch %[[ROWS]][%i, %i] to %[[VIEW]] signal %[[FULL]] : [[TYPE]], !tma.view<64xf16>
+  tile.fetch %rows[%i, %i] to %view signal %full : !rows, !tma.view<64xf16>
+  // CHECK-NEXT: tile.fetch %[[ROWS]][%i, %[[STAGED]] : !tma.view<64xi64>] pad %pad to %[[VIEW]]
+  tile.fetch %rows[%i, %staged : !tma.view<64xi64>] pad %pad to %view signal %full
+      : !rows, !tma.view<64xf16>
+}
+
+!array = memref<?x?xf32>
+
+// CHECK-LABEL: @elements
+tile.kernel @elements(%A: !array, %i: index, %pad: f32) {
+  // CHECK: %[[AT:.+]] = tile.iota along 0 : tensor<8xindex>
+  // CHECK: %[[MASK:.+]] = arith.constant
+  %at = tile.iota along 0 : tensor<8xindex>
+  %mask = arith.constant dense<true> : tensor<8xi1>
+  // CHECK-NEXT: %[[X:.+]] = tile.gather %A[%i, %i] : memref<?x?xf32> -> tensor<8xf32>
+  %x = tile.gather %A[%i, %i] : !array -> tensor<8xf32>
+  // CHECK-NEXT: tile.gather %A[%[[AT]] : tensor<8xindex>, %i] mask %[[MASK]] pad %pad :
+  %y = tile.gather %A[%at : tensor<8xindex>, %i] mask %mask pad %pad : !array -> tensor<8xf32>
+  // CHECK-NEXT: tile.scatter %[[X]], %A[%i, %i] : tensor<8xf32>, memref<?x?xf32>
+  tile.scatter %x, %A[%i, %i] : tensor<8xf32>, !array
+  // CHECK-NEXT: tile.scatter %[[X]], %A[%i, %[[AT]] : tensor<8xindex>] mask %[[MASK]] :
+  tile.scatter %x, %A[%i, %at : tensor<8xindex>] mask %mask : tensor<8xf32>, !array
+  // CHECK-NEXT: tile.atomic add %[[X]], %A[%i, %[[AT]] : tensor<8xindex>] mask %[[MASK]] : tensor<8xf32>, memref<?x?xf32>
+  %old = tile.atomic add %x, %A[%i, %at : tensor<8xindex>] mask %mask : tensor<8xf32>, !array
+}
+
+// CHECK-LABEL: @atomics
+tile.kernel @atomics(%X: memref<?xi32>, %i: index, %x: i32, %y: i32) {
+  // CHECK-NEXT: tile.atomic min %x, %X[%i] : i32, memref<?xi32>
+  // CHECK-NEXT: tile.atomic max %x, %X[%i] order acquire :
+  // CHECK-NEXT: tile.atomic umin %x, %X[%i] order release :
+  // CHECK-NEXT: tile.atomic umax %x, %X[%i] order acq_rel :
+  // CHECK-NEXT: tile.atomic and %x
+  // CHECK-NEXT: tile.atomic or %x
+  // CHECK-NEXT: tile.atomic xor %x
+  // CHECK-NEXT: tile.atomic exchange %x, %X[%i] expect %y :
+  tile.atomic min %x, %X[%i] order relaxed : i32, memref<?xi32>
+  tile.atomic max %x, %X[%i] order acquire : i32, memref<?xi32>
+  tile.atomic umin %x, %X[%i] order release : i32, memref<?xi32>
+  tile.atomic umax %x, %X[%i] order acq_rel : i32, memref<?xi32>
+  tile.atomic and %x, %X[%i] : i32, memref<?xi32>
+  tile.atomic or %x, %X[%i] : i32, memref<?xi32>
+  tile.atomic xor %x, %X[%i] : i32, memref<?xi32>
+  tile.atomic exchange %x, %X[%i] expect %y : i32, memref<?xi32>
+}
+
 // CHECK-LABEL: @shared_memory
 tile.kernel @shared_memory(%i: index) {
   // CHECK: %[[VIEW:.+]] = tma.alloc
@@ -91,6 +180,89 @@ tile.kernel @products() {
       : !tma.view<64x16xbf16>, !tma.view<16x8xbf16> -> tensor<64x8xf32>
   // CHECK: tile.mma_wait %[[STARTED]] pending 7 : tensor<64x8xf32>
   %done = tile.mma_wait %started pending 7 : tensor<64x8xf32>
+}
+
+// CHECK-LABEL: @clauses_of_products
+tile.kernel @clauses_of_products() {
+  %x = arith.constant dense<1.0> : tensor<32x32xf32>
+  %a = tma.alloc : !tma.view<32x32xf8E4M3FN>
+  %b = tma.alloc : !tma.view<32x32xf8E5M2>
+  // CHECK: tile.mma {{.+}} tf32 by thread : tensor<32x32xf32>,
+  tile.mma %x, %x, %x tf32 by thread
+      : tensor<32x32xf32>, tensor<32x32xf32> -> tensor<32x32xf32>
+  // CHECK-NEXT: tile.mma {{.+}} fast : !tma.view<32x32xf8E4M3FN>, !tma.view<32x32xf8E5M2>
+  tile.mma %a, %b, %x fast
+      : !tma.view<32x32xf8E4M3FN>, !tma.view<32x32xf8E5M2> -> tensor<32x32xf32>
+}
+
+// CHECK-LABEL: @combinations
+tile.kernel @combinations() {
+  // CHECK: %[[X:.+]] = arith.constant
+  // CHECK: %[[AT:.+]] = tile.iota along 1 : tensor<4x8xi32>
+  %x = arith.constant dense<1.0> : tensor<4x8xf32>
+  %at = tile.iota along 1 : tensor<4x8xi32>
+  // CHECK-NEXT: %[[ROWS:.+]]:2 = tile.reduce %[[X]], %[[AT]] along 1 : tensor<4x8xf32>, tensor<4x8xi32> -> tensor<4xf32>, tensor<4xi32>
+  // CHECK-SAME: with (%[[A:.+]]: f32, %{{.+}}: i32, %{{.+}}: f32, %[[J:.+]]: i32) {
+  // CHECK-NEXT:   tile.yield %[[A]], %[[J]] : f32, i32
+  %rows:2 = tile.reduce %x, %at along 1
+      : tensor<4x8xf32>, tensor<4x8xi32> -> tensor<4xf32>, tensor<4xi32>
+      with (%a: f32, %i: i32, %b: f32, %j: i32) {
+    tile.yield %a, %j : f32, i32
+  }
+  // CHECK: tile.reduce %[[ROWS]]#0 along 0 : tensor<4xf32> -> f32 with (
+  tile.reduce %rows#0 along 0 : tensor<4xf32> -> f32 with (%a: f32, %b: f32) {
+    tile.yield %a : f32
+  }
+  // CHECK: tile.scan %[[X]] along 0 : tensor<4x8xf32> with (
+  tile.scan %x along 0 : tensor<4x8xf32> with (%a: f32, %b: f32) {
+    tile.yield %a : f32
+  }
+  // CHECK: tile.scan %[[X]] along 1 reverse : tensor<4x8xf32> with (
+  tile.scan %x along 1 reverse : tensor<4x8xf32> with (%a: f32, %b: f32) {
+    tile.yield %a : f32
+  }
+}
+
+// CHECK-LABEL: @parts
+tile.kernel @parts(%i: index) {
+  // CHECK: %[[X:.+]] = tile.iota
+  %x = tile.iota along 0 : tensor<32xi32>
+  // CHECK-NEXT: %[[ROWS:.+]] = tile.reshape %[[X]] : tensor<32xi32> -> tensor<4x8xi32>
+  %rows = tile.reshape %x : tensor<32xi32> -> tensor<4x8xi32>
+  // CHECK-NEXT: tile.extract %[[ROWS]][%i, %i] : tensor<4x8xi32> -> i32
+  %element = tile.extract %rows[%i, %i] : tensor<4x8xi32> -> i32
+  // CHECK-NEXT: %[[PART:.+]] = tile.extract %[[X]][%i] : tensor<32xi32> -> tensor<5xi32>
+  %part = tile.extract %x[%i] : tensor<32xi32> -> tensor<5xi32>
+  // CHECK-NEXT: tile.concat %[[X]], %[[PART]] along 0 : tensor<32xi32>, tensor<5xi32> -> tensor<37xi32>
+  %both = tile.concat %x, %part along 0 : tensor<32xi32>, tensor<5xi32> -> tensor<37xi32>
+}
+
+!scratch = !tma.view<16xi64>
+!row = tensor<32xi32>
+
+// CHECK-LABEL: @scratch
+tile.kernel @scratch(%X: memref<?xi32>, %i: index) {
+  // CHECK: %[[VIEW:.+]] = tma.alloc
+  %view = tma.alloc : !scratch
+  %x = tile.iota along 0 : !row
+  // CHECK: tile.convert %{{.+}} through(%[[VIEW]] : !tma.view<16xi64>) :
+  tile.convert %x through(%view : !scratch) : !row -> !row
+  // CHECK: tile.reshape %{{.+}} through(%[[VIEW]] : !tma.view<16xi64>) :
+  tile.reshape %x through(%view : !scratch) : !row -> !row
+  // CHECK: tile.extract %{{.+}}[%i] through(%[[VIEW]] : !tma.view<16xi64>) :
+  tile.extract %x[%i] through(%view : !scratch) : !row -> i32
+  // CHECK: tile.concat %{{.+}} along 0 through(%[[VIEW]] : !tma.view<16xi64>) :
+  tile.concat %x along 0 through(%view : !scratch) : !row -> !row
+  // CHECK: tile.atomic add {{.+}} order acquire through(%[[VIEW]] : !tma.view<16xi64>) :
+  tile.atomic add %x, %X[%i] order acquire through(%view : !scratch) : !row, memref<?xi32>
+  // CHECK: tile.reduce %{{.+}} along 0 through(%[[VIEW]] : !tma.view<16xi64>) :
+  tile.reduce %x along 0 through(%view : !scratch) : !row -> i32 with (%a: i32, %b: i32) {
+    tile.yield %a : i32
+  }
+  // CHECK: tile.scan %{{.+}} along 0 reverse through(%[[VIEW]] : !tma.view<16xi64>) :
+  tile.scan %x along 0 reverse through(%view : !scratch) : !row with (%a: i32, %b: i32) {
+    tile.yield %a : i32
+  }
 }
 
 // CHECK-LABEL: @rearrangements

@@ -4,7 +4,29 @@ tile.kernel @not_staged() attributes {target = "sm_90a", warps = 4} {
   %a = arith.constant dense<1.0> : tensor<16x16xf16>
   %zero = arith.constant dense<0.0> : tensor<16x16xf32>
   // expected-error @below {{needs views as operands; run --tile-stage first}}
-  tile.mma %a, %a, %zero : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32>
+  tile.mma %a, %a, %zero by thread
+      : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32>
+}
+
+// -----
+
+tile.kernel @right_operand_of_wgmma() attributes {target = "sm_90a", warps = 4} {
+  %a = arith.constant dense<1.0> : tensor<64x64xf16>
+  %zero = arith.constant dense<0.0> : tensor<64x64xf32>
+  // expected-error @below {{needs views as operands; run --tile-stage first}}
+  tile.mma %a, %a, %zero : tensor<64x64xf16>, tensor<64x64xf16> -> tensor<64x64xf32>
+}
+
+// -----
+
+!view = !tma.view<64x64xi8>
+!sum = tensor<64x64xi32>
+
+tile.kernel @transposed_bytes() attributes {target = "sm_90a", warps = 4} {
+  %a = tma.alloc : !view
+  %zero = arith.constant dense<0> : !sum
+  // expected-error @below {{cannot be issued by warpgroups: an operand is not K-major, and not of 16 bits}}
+  tile.mma %a, %a, %zero by warpgroup : !view, !view -> !sum
 }
 
 // -----
@@ -91,6 +113,13 @@ tile.kernel @too_many_registers() attributes {target = "sm_90a", warps = 1} {
 
 // -----
 
+tile.kernel @odd_extents() attributes {target = "sm_90a", warps = 4} {
+  // expected-error @below {{each thread would hold 1089 elements of this tile, but the limit is 1024; its extents need more factors of two to divide among the threads}}
+  %tile = arith.constant dense<0.0> : tensor<33x33xf32>
+}
+
+// -----
+
 !columns = memref<?x?xf16, strided<[1, ?]>>
 !view = !tma.view<8x8xf16>
 
@@ -112,8 +141,8 @@ tile.kernel @two_orders(%A: memref<?x?xf16>, %B: !columns, %i: index)
 tile.kernel @view_or_its_transpose(%i: index)
     attributes {target = "sm_90a", warps = 4} {
   %is_plain = arith.cmpi eq, %i, %i : index
-  // expected-error @below {{one buffer is used both as '!tma.view<8x8xf16 order [1, 0]>' and as '!tma.view<8x8xf16 order [0, 1]>'}}
   %view = tma.alloc : !view
+  // expected-error @below {{one buffer is used both as '!tma.view<8x8xf16 order [0, 1]>' and as '!tma.view<8x8xf16 order [1, 0]>'}}
   %turned = tma.permute %view [1, 0] : !view
   %either = arith.select %is_plain, %view, %turned : !view
 }

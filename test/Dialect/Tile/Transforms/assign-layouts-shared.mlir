@@ -70,3 +70,61 @@ tile.kernel @store_against_the_order(%A: !columns, %i: index)
   %view = tma.alloc : !tma.view<32x64xf16 order [1, 0]>
   tile.store %view, %tiles[%i, %i] via tma : !tiles, !tma.view<32x64xf16 order [1, 0]>
 }
+
+!cube = memref<?x?x?xf16, strided<[?, 1, ?]>>
+!slices = !tile.partition<1x32x64, !cube>
+
+// CHECK-LABEL: @fetch_decides_its_view
+tile.kernel @fetch_decides_its_view(%A: !cube, %i: index)
+    attributes {target = "sm_90a", warps = 4} {
+  // CHECK: tma.alloc : !tma.view<32x64xf16 order [0, 1] swizzle 64>
+  // Threads can also copy against the order.
+  // CHECK-NEXT: tma.alloc : !tma.view<32x64xf16 order [1, 0]>
+  %slices = tile.partition %A : !slices
+  %free = tma.alloc : !tma.view<32x64xf16>
+  %given = tma.alloc : !tma.view<32x64xf16 order [1, 0]>
+  %full = tma.alloc : !tma.mbarrier
+  tile.fetch %slices[%i, %i, %i] to %free signal %full : !slices, !tma.view<32x64xf16>
+  tile.fetch %slices[%i, %i, %i] to %given signal %full
+      : !slices, !tma.view<32x64xf16 order [1, 0]>
+}
+
+// CHECK-LABEL: @map_keeps_its_batch
+tile.kernel @map_keeps_its_batch(%A: !cube) attributes {target = "sm_90a", warps = 4} {
+  // CHECK-NEXT: -> !tma.map<32x64xf16 order [0, 1] swizzle 64, batch [0]>
+  %map = tma.tensor_map %A : !cube -> !tma.map<32x64xf16, batch [0]>
+}
+
+// Two warpgroups take 96 columns each, which are three panels of 64 bytes.
+// CHECK-LABEL: @panels_let_warpgroups_share_columns
+tile.kernel @panels_let_warpgroups_share_columns()
+    attributes {target = "sm_90a", warps = 8} {
+  // CHECK: tma.alloc : !tma.view<16x192xf16 order [1, 0] swizzle 64>
+  %a = tma.alloc : !tma.view<64x16xf16>
+  %b = tma.alloc : !tma.view<16x192xf16>
+  %zero = arith.constant dense<0.0> : tensor<64x192xf32>
+  tile.mma %a, %b, %zero : !tma.view<64x16xf16>, !tma.view<16x192xf16> -> tensor<64x192xf32>
+}
+
+!bytes = !tma.view<64x64xi8>
+
+// CHECK-LABEL: @bytes_are_turned_for_wgmma
+tile.kernel @bytes_are_turned_for_wgmma() attributes {target = "sm_90a", warps = 4} {
+  // CHECK: %[[ROWS:.+]] = tma.alloc
+  // CHECK: %[[TILE:.+]] = tile.read %[[ROWS]]
+  // CHECK-NEXT: %[[COLUMNS:.+]] = tma.alloc : !tma.view<64x64xi8 order [0, 1] swizzle 64>
+  // CHECK-NEXT: tile.write %[[TILE]], %[[COLUMNS]]
+  // CHECK-NEXT: tile.mma %[[ROWS]], %[[COLUMNS]], {{.+}} by warpgroup
+  %rows = tma.alloc : !bytes
+  %zero = arith.constant dense<0> : tensor<64x64xi32>
+  tile.mma %rows, %rows, %zero : !bytes, !bytes -> tensor<64x64xi32>
+}
+
+// CHECK-LABEL: @warps_take_bytes_either_way
+tile.kernel @warps_take_bytes_either_way() attributes {target = "sm_120a", warps = 4} {
+  // CHECK: %[[ROWS:.+]] = tma.alloc
+  // CHECK: tile.mma %[[ROWS]], %[[ROWS]], {{.+}} by warp :
+  %rows = tma.alloc : !bytes
+  %zero = arith.constant dense<0> : tensor<64x64xi32>
+  tile.mma %rows, %rows, %zero : !bytes, !bytes -> tensor<64x64xi32>
+}

@@ -24,6 +24,25 @@ tile.kernel @warps() {
 
 // -----
 
+// expected-error @below {{9 blocks of 8 warps exceed the 64 warps of a multiprocessor; lower the 'occupancy'}}
+tile.kernel @occupancy() attributes {occupancy = 9, warps = 8} {}
+
+// -----
+
+// expected-error @below {{only --tile-add-variants may set 'variant_of'}}
+tile.kernel @own_variant() attributes {variant_of = "other"} {}
+
+// -----
+
+func.func private @helper()
+
+tile.kernel @not_inlined() {
+  // expected-error @below {{'func.call' op cannot be lowered inside a kernel}}
+  func.call @helper() : () -> ()
+}
+
+// -----
+
 tile.kernel @unknown_op() {
   // expected-error @below {{'gpu.thread_id' op cannot be lowered inside a kernel}}
   %thread = gpu.thread_id x
@@ -31,25 +50,11 @@ tile.kernel @unknown_op() {
 
 // -----
 
-tile.kernel @nested_op(%X: memref<?xf32>, %x: f32, %n: index) {
+tile.kernel @nested_op(%X: memref<?xf32>, %n: index) {
   scf.for %i = %n to %n step %n {
-    // expected-error @below {{'memref.store' op cannot be lowered inside a kernel}}
-    memref.store %x, %X[%i] : memref<?xf32>
+    // expected-error @below {{'memref.copy' op cannot be lowered inside a kernel}}
+    memref.copy %X, %X : memref<?xf32> to memref<?xf32>
   }
-}
-
-// -----
-
-tile.kernel @library_call(%x: f32) {
-  // expected-error @below {{'arith.remf' op cannot be lowered}}
-  %y = arith.remf %x, %x : f32
-}
-
-// -----
-
-tile.kernel @rounding_mode(%x: f32) {
-  // expected-error @below {{cannot be lowered with a rounding mode}}
-  %y = arith.truncf %x toward_zero : f32 to f16
 }
 
 // -----

@@ -12,13 +12,27 @@
 // CHECK-LABEL: @small_tile()
 // CHECK-SAME: attributes {target = "sm_90a", warps = 4 : i64}
 tile.kernel @small_tile() {
-  %tile = arith.constant dense<0.0> : tensor<128x127xf32>
+  %tile = arith.constant dense<0.0> : tensor<128x64xf32>
 }
 
 // CHECK-LABEL: @large_tile()
 // CHECK-SAME: warps = 8 :
 tile.kernel @large_tile() {
-  %tile = arith.constant dense<0.0> : tensor<128x128xf32>
+  %tile = arith.constant dense<0.0> : tensor<128x65xf32>
+}
+
+// CHECK-LABEL: @three_warpgroups()
+// CHECK-SAME: warps = 12 :
+tile.kernel @three_warpgroups() {
+  %a = arith.constant dense<0.0> : tensor<192x192xf32>
+  tile.mma %a, %a, %a tf32 : tensor<192x192xf32>, tensor<192x192xf32> -> tensor<192x192xf32>
+}
+
+// CHECK-LABEL: @product_by_threads()
+// CHECK-SAME: warps = 8 :
+tile.kernel @product_by_threads() {
+  %a = arith.constant dense<0.0> : tensor<192x192xf32>
+  tile.mma %a, %a, %a : tensor<192x192xf32>, tensor<192x192xf32> -> tensor<192x192xf32>
 }
 
 // CHECK-LABEL: @roles()

@@ -1,4 +1,4 @@
-// RUN: tile-opt %s --tile-stage | FileCheck %s
+// RUN: tile-opt %s --tile-prepare --tile-stage | FileCheck %s
 
 // CHECK-LABEL: @operand_is_written_once
 tile.kernel @operand_is_written_once(%n: index) {
@@ -45,44 +45,6 @@ tile.kernel @stores_of_a_view(%X: memref<?xf32>, %i: index) {
   tile.store %view, %tiles[%i] via threads : !tiles, !tma.view<64xf32>
 }
 
-#runs = #tile.layout<atom [128] registers [[1], [2]] lanes [[4], [8], [16], [32], [64]]>
-#renamed = #tile.layout<atom [128] registers [[2], [1]] lanes [[4], [8], [16], [32], [64]]>
-#strided = #tile.layout<atom [128] registers [[32], [64]] lanes [[1], [2], [4], [8], [16]]>
-
-// CHECK-LABEL: @conversions
-tile.kernel @conversions() {
-  // CHECK: %[[X:.+]] = arith.constant
-  %x = arith.constant dense<1.0> : tensor<128xf32, #runs>
-  // CHECK-NEXT: tile.convert %[[X]]
-  %stays = tile.convert %x : tensor<128xf32, #runs> -> tensor<128xf32, #renamed>
-  // CHECK-NEXT: %[[VIEW:.+]] = tma.alloc : !tma.view<128xf32 order [0]>
-  // CHECK-NEXT: tile.write %[[X]], %[[VIEW]]
-  // CHECK-NEXT: %[[MOVED:.+]] = tile.read %[[VIEW]]
-  // CHECK-NEXT: arith.negf %[[MOVED]]
-  %moves = tile.convert %x : tensor<128xf32, #runs> -> tensor<128xf32, #strided>
-  %use = arith.negf %moves : tensor<128xf32, #strided>
-}
-
-// CHECK-LABEL: @booleans_move_as_bytes
-tile.kernel @booleans_move_as_bytes() {
-  // CHECK: %[[BYTES:.+]] = arith.extui
-  // CHECK: tile.write %[[BYTES]], %{{.+}} : !tma.view<128xi8
-  // CHECK-NEXT: %[[MOVED:.+]] = tile.read
-  // CHECK-NEXT: arith.trunci %[[MOVED]]
-  %x = arith.constant dense<true> : tensor<128xi1, #runs>
-  %y = tile.convert %x : tensor<128xi1, #runs> -> tensor<128xi1, #strided>
-}
-
-// CHECK-LABEL: @indices_move_as_i64
-tile.kernel @indices_move_as_i64() {
-  // CHECK: %[[WORDS:.+]] = arith.index_cast
-  // CHECK: tile.write %[[WORDS]], %{{.+}} : !tma.view<128xi64
-  // CHECK-NEXT: %[[MOVED:.+]] = tile.read
-  // CHECK-NEXT: arith.index_cast %[[MOVED]]
-  %x = arith.constant dense<1> : tensor<128xindex, #runs>
-  %y = tile.convert %x : tensor<128xindex, #runs> -> tensor<128xindex, #strided>
-}
-
 !columns = memref<?x?xf16, strided<[1, ?]>>
 
 // CHECK-LABEL: @buffer_of_a_store_has_the_order_of_its_array
@@ -91,4 +53,19 @@ tile.kernel @buffer_of_a_store_has_the_order_of_its_array(%A: !columns, %i: inde
   %tiles = tile.partition %A : !tile.partition<32x64, !columns>
   %tile = arith.constant dense<1.0> : tensor<32x64xf16>
   tile.store %tile, %tiles[%i, %i] via tma : !tile.partition<32x64, !columns>
+}
+
+// CHECK-LABEL: @lists_of_rows
+tile.kernel @lists_of_rows(%X: memref<?xf32>, %n: index) {
+  %tiles = tile.partition %X : !tiles
+  // CHECK: %[[ROWS:.+]] = tile.iota
+  // CHECK-NEXT: %[[WORDS:.+]] = arith.index_cast %[[ROWS]]
+  // CHECK-NEXT: %[[LIST:.+]] = tma.alloc : !tma.view<64xi64>
+  // CHECK-NEXT: tile.write %[[WORDS]], %[[LIST]]
+  // CHECK-NEXT: scf.for
+  // CHECK-NEXT:   tile.load %{{.+}}[%[[LIST]] : !tma.view<64xi64>]
+  %rows = tile.iota along 0 : tensor<64xindex>
+  scf.for %i = %n to %n step %n {
+    %x = tile.load %tiles[%rows : tensor<64xindex>] via threads : !tiles
+  }
 }

@@ -25,7 +25,7 @@
 
 // -----
 
-// expected-error @below {{elements in memory must be i8, i16, i32, i64, f16, bf16, f32 or f64, but are 'index'}}
+// expected-error @below {{elements in memory must be i8, i16, i32, i64, f8E4M3FN, f8E5M2, f16, bf16, f32 or f64, but are 'index'}}
 !elements = !tma.view<8xindex>
 
 // -----
@@ -67,3 +67,28 @@
 
 // expected-error @below {{the tile does not divide into boxes that have rows of a multiple of 16 bytes and extents of at most 256}}
 !box = !tma.map<8x12xf16 order [1, 0]>
+
+// -----
+
+// expected-error @below {{a map may have at most 5 dimensions, but has 6}}
+!map_rank = !tma.map<8x8xf16, batch [0, 1, 2, 3]>
+
+// -----
+
+// expected-error @below {{batch must list dimensions of the array in increasing order}}
+!batch_order = !tma.map<8x8xf16, batch [1, 0]>
+
+// -----
+
+// expected-error @below {{batch must list dimensions of the array in increasing order}}
+!batch_repeats = !tma.map<8x8xf16, batch [0, 0]>
+
+// -----
+
+// expected-error @below {{batch must list dimensions of the array in increasing order}}
+!batch_past_the_end = !tma.map<8x8xf16, batch [3]>
+
+// -----
+
+// expected-error @below {{batch must list dimensions of the array in increasing order}}
+!batch_negative = !tma.map<8x8xf16, batch [-1]>

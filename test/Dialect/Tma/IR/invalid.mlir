@@ -60,6 +60,30 @@ tile.kernel @coordinates(%map: !tma.map<8x8xf32>, %i: i32) {
 
 // -----
 
+tile.kernel @map_without_its_batch(%A: memref<?x?xf16>) {
+  // expected-error @below {{the array and the tile differ in rank or element type}}
+  tma.tensor_map %A : memref<?x?xf16> -> !tma.map<8x8xf16, batch [0]>
+}
+
+// -----
+
+tile.kernel @stride_of_a_batch(%A: memref<?x12xf16>) {
+  // expected-error @below {{the stride of dimension 0 is not a multiple of 16 bytes}}
+  tma.tensor_map %A : memref<?x12xf16> -> !tma.map<8xf16, batch [0]>
+}
+
+// -----
+
+tile.kernel @coordinates_of_a_batch(%map: !tma.map<8xf32, batch [0]>, %i: i32) {
+  %view = tma.alloc : !tma.view<8xf32>
+  tma.elect group {
+    // expected-error @below {{needs 2 coordinates, but has 1}}
+    tma.store %view to %map[%i] : !tma.map<8xf32, batch [0]>
+  }
+}
+
+// -----
+
 tile.kernel @view_of_another_map(%map: !tma.map<8xf32>, %i: i32) {
   %view = tma.alloc : !tma.view<4xf32>
   tma.elect group {

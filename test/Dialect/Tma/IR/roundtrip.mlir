@@ -81,3 +81,15 @@ tile.kernel @ordering() {
   tma.sync group
   tma.sync block
 }
+
+// CHECK-LABEL: @batches
+tile.kernel @batches(%A: memref<?x?x?xf8E4M3FN>, %i: i32) {
+  // CHECK: tma.tensor_map %A : memref<?x?x?xf8E4M3FN> -> !tma.map<64xf8E4M3FN order [0], batch [0, 1]>
+  %map = tma.tensor_map %A
+      : memref<?x?x?xf8E4M3FN> -> !tma.map<64xf8E4M3FN order [0], batch [0, 1]>
+  %view = tma.alloc : !tma.view<64xf8E4M3FN order [0]>
+  tma.elect group {
+    // CHECK: tma.store %{{.+}} to %{{.+}}[%i, %i, %i] : !tma.map<64xf8E4M3FN order [0], batch [0, 1]>
+    tma.store %view to %map[%i, %i, %i] : !tma.map<64xf8E4M3FN order [0], batch [0, 1]>
+  }
+}

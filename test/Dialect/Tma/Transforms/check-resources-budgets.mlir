@@ -85,3 +85,39 @@ tile.kernel @small_block() attributes {target = "sm_90a", warps = 8} {
     ring.role "math" warps 8 registers 256 {}
   }
 }
+
+// -----
+
+// Each block also takes 1024 bytes for itself.
+tile.kernel @half_the_memory()
+    attributes {occupancy = 2, shared_bytes = 50176, target = "sm_120a", warps = 4} {
+}
+
+// -----
+
+// expected-error @below {{kernel needs 50177 bytes of shared memory, but sm_120a has 50176 available to each of 2 blocks; use fewer stages or smaller tiles}}
+tile.kernel @more_than_half_the_memory()
+    attributes {occupancy = 2, shared_bytes = 50177, target = "sm_120a", warps = 4} {
+}
+
+// -----
+
+tile.kernel @half_the_registers()
+    attributes {occupancy = 2, target = "sm_90a", warps = 12} {
+  ring.specialize {
+    ring.role "load" warps 4 registers 32 {}
+    ring.role "math" warps 8 registers 104 {}
+  }
+}
+
+// -----
+
+// The consumers would wait forever for registers that the other block has.
+tile.kernel @more_than_half_the_registers()
+    attributes {occupancy = 2, target = "sm_90a", warps = 12} {
+  // expected-error @below {{roles need 64512 registers, but the block has 30720 (384 threads with 80 each)}}
+  ring.specialize {
+    ring.role "load" warps 4 registers 40 {}
+    ring.role "math" warps 8 registers 232 {}
+  }
+}

@@ -257,3 +257,40 @@ tile.kernel @only_one_thread_saw_the_store_end(%map: !map, %at: i32)
   // expected-error @below {{needs a barrier after an earlier access to its memory}}
   tile.write %one, %view : !view, !tile
 }
+
+// -----
+
+#layout = #tile.layout<atom [64] lanes [[1], [2], [4], [8], [16]] warps [[32]]>
+!tile = tensor<64xi32, #layout>
+!scratch = !tma.view<32xi64 order [0]>
+
+tile.kernel @scratch_of_another_op(%i: index)
+    attributes {shared_bytes = 256, target = "sm_90a", warps = 2} {
+  %x = tile.iota along 0 : !tile
+  %first = tma.alloc offset 0 : !scratch
+  // expected-note @below {{that access is here}}
+  tile.extract %x[%i] through(%first : !scratch) : !tile -> i32
+  %second = tma.alloc offset 0 : !scratch
+  // expected-error @below {{needs a barrier after an earlier access to its memory}}
+  tile.extract %x[%i] through(%second : !scratch) : !tile -> i32
+}
+
+// -----
+
+#layout = #tile.layout<atom [64] lanes [[1], [2], [4], [8], [16]] warps [[32]]>
+!tile = tensor<64xi32, #layout>
+!scratch = !tma.view<1xi64 order [0]>
+
+tile.kernel @scratch_of_the_last_step(%n: index)
+    attributes {shared_bytes = 8, target = "sm_90a", warps = 2} {
+  %x = tile.iota along 0 : !tile
+  %scratch = tma.alloc offset 0 : !scratch
+  scf.for %i = %n to %n step %n {
+    // expected-error @below {{needs a barrier after an earlier access to its memory}}
+    // expected-note @below {{that access is here}}
+    tile.reduce %x along 0 through(%scratch : !scratch) : !tile -> i32
+        with (%a: i32, %b: i32) {
+      tile.yield %a : i32
+    }
+  }
+}
