@@ -53,7 +53,7 @@ tile.kernel @size_of_a_chosen_array(%X: memref<?xf32>, %Y: memref<?xf32>, %n: in
     attributes {target = "sm_90a", warps = 4} {
   %is_first = arith.cmpi eq, %n, %n : index
   %either = arith.select %is_first, %X, %Y : memref<?xf32>
-  // expected-error @below {{needs arguments, not arrays chosen at run time}}
+  // expected-error @below {{needs arguments, not views or arrays chosen at run time}}
   tile.same_size %either[0], %X[0] : memref<?xf32>, memref<?xf32>
 }
 
@@ -63,7 +63,7 @@ tile.kernel @map_of_a_chosen_array(%X: memref<?xf32>, %Y: memref<?xf32>, %n: ind
     attributes {target = "sm_90a", warps = 4} {
   %is_first = arith.cmpi eq, %n, %n : index
   %either = arith.select %is_first, %X, %Y : memref<?xf32>
-  // expected-error @below {{needs one argument of the kernel, but its array is chosen at run time}}
+  // expected-error @below {{needs one argument of the kernel, but its array is a view or is chosen at run time}}
   %map = tma.tensor_map %either : memref<?xf32> -> !tma.map<64xf32 order [0]>
 }
 
@@ -72,4 +72,26 @@ tile.kernel @map_of_a_chosen_array(%X: memref<?xf32>, %Y: memref<?xf32>, %n: ind
 // expected-error @below {{argument 'map' is a tensor map, which only this pass may add}}
 tile.kernel @map_argument(%map: !tma.map<64xf32 order [0]>)
     attributes {target = "sm_90a", warps = 4} {
+}
+
+// -----
+
+!head = memref<?xf32, strided<[1]>>
+
+tile.kernel @map_of_a_view(%X: memref<?xf32>, %n: index)
+    attributes {target = "sm_90a", warps = 4} {
+  %head = memref.subview %X[0] [%n] [1] : memref<?xf32> to !head
+  // expected-error @below {{needs one argument of the kernel, but its array is a view}}
+  %map = tma.tensor_map %head : !head -> !tma.map<64xf32 order [0]>
+}
+
+// -----
+
+!head = memref<?xf32, strided<[1]>>
+
+tile.kernel @size_of_a_view(%X: memref<?xf32>, %n: index)
+    attributes {target = "sm_90a", warps = 4} {
+  %head = memref.subview %X[0] [%n] [1] : memref<?xf32> to !head
+  // expected-error @below {{needs arguments, not views}}
+  tile.same_size %head[0], %X[0] : !head, memref<?xf32>
 }

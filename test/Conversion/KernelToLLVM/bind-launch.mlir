@@ -36,6 +36,10 @@ tile.kernel @grid(%X: memref<?xf32>, %n: i32)
   tile.grid %count, %product
 }
 
+// The compiler may rely on what the launch checks.
+// IR-LABEL: @assumptions
+// IR: %[[IS_LONG:.+]] = arith.cmpi sgt
+// IR-NEXT: llvm.intr.assume %[[IS_LONG]]
 // CHECK-LABEL: @assumptions
 tile.kernel @assumptions(%X: memref<?xf32>, %Y: memref<?xf32>, %n: index)
     attributes {target = "sm_90a", warps = 4} {
@@ -86,4 +90,30 @@ tile.kernel @maps(%A: !array, %C: !array, %at: i32)
       }
     }
   }
+}
+
+// CHECK-LABEL: @batches
+tile.kernel @batches(%A: memref<?x?x?x?xf8E4M3FN>) attributes {target = "sm_90a", warps = 4} {
+  // CHECK-NEXT: argument name=A type=f8E4M3FN
+  // CHECK-DAG: assumption stride_multiple A dimension=0 value=16
+  // CHECK-DAG: assumption stride_multiple A dimension=1 value=16
+  // CHECK-DAG: assumption stride_multiple A dimension=2 value=16
+  // CHECK-DAG: assumption size_at_most A dimension=0
+  // CHECK-DAG: assumption size_at_most A dimension=2
+  // CHECK: parameter tensor_map A order=[3, 1, 2, 0] box=[64, 8, 1, 1]
+  %map = tma.tensor_map %A
+      : memref<?x?x?x?xf8E4M3FN> -> !tma.map<8x64xf8E4M3FN order [1, 0], batch [0, 2]>
+}
+
+// A grid that does not divide into clusters takes the second variant.
+// CHECK-LABEL: @clusters
+tile.kernel @clusters() attributes {cluster = 4, target = "sm_90a", warps = 4} {
+  // CHECK: symbol clusters cluster [4, 1, 1]
+  // CHECK: symbol clusters cluster [1, 1, 1]
+}
+
+// CHECK-NEXT: kernel @clusters{{$}}
+tile.kernel @general() attributes {target = "sm_90a", variant_of = "clusters", warps = 4} {
+  // CHECK: symbol general cluster [1, 1, 1]
+  // CHECK-NOT: symbol
 }

@@ -35,6 +35,17 @@ tile.kernel @three_roles(%n: index) attributes {target = "sm_90a", warps = 16} {
   }
 }
 
+// Each thread starts with 128 registers, where a lone block's would have 256.
+// CHECK-LABEL: @two_blocks
+tile.kernel @two_blocks() attributes {occupancy = 2, target = "sm_90a", warps = 8} {
+  ring.specialize {
+    // CHECK: nvvm.setmaxregister decrease 40
+    ring.role "load" warps 4 registers 40 {}
+    // CHECK: nvvm.setmaxregister increase 216
+    ring.role "math" warps 4 registers 216 {}
+  }
+}
+
 // CHECK-LABEL: @one_role
 tile.kernel @one_role() attributes {target = "sm_90a", warps = 4} {
   // CHECK-NOT: {{scf.if|setmaxregister}}

@@ -61,3 +61,35 @@ tile.kernel @more_than_an_mbarrier_counts(%X: memref<?xf32>, %i: index)
   // expected-error @below {{needs 1048576 bytes, more than any shared memory}}
   ring.fill %free from %tiles[%i] : !tiles, !tma.view<262144xf32 order [0]>
 }
+
+// -----
+
+!even = memref<?x32xf32, strided<[64, 1]>>
+!tiles = !tile.partition<8x32, !even>
+!view = !tma.view<8x32xf32 order [1, 0]>
+
+tile.kernel @view_with_steps(%A: memref<?x32xf32>, %i: index)
+    attributes {target = "sm_90a", warps = 4} {
+  %even = memref.subview %A[0, 0] [%i, 32] [2, 1] : memref<?x32xf32> to !even
+  %tiles = tile.partition %even : !tiles
+  %view = tma.alloc : !view
+  // expected-error @below {{cannot go via tma: its view skips elements}}
+  tile.store %view, %tiles[%i, %i] via tma : !tiles, !view
+}
+
+// -----
+
+!tiles = !tile.partition<64, memref<?xf32>>
+!ring = !ring.ring<2 x [64xf32 order [0]]>
+
+tile.kernel @elected_fill_by_threads(%X: memref<?xf32>, %i: index)
+    attributes {target = "sm_90a", warps = 4} {
+  %tiles = tile.partition %X : !tiles
+  %ring = ring.create : !ring
+  %at = ring.start : !ring.cursor<2>
+  %free = ring.acquire %ring[%at] : !ring
+  tma.elect group {
+    // expected-error @below {{'ring.fill' op needs all threads, but is run by one}}
+    ring.fill %free from %tiles[%i] via cp_async : !tiles, !tma.view<64xf32 order [0]>
+  }
+}

@@ -153,8 +153,8 @@ tile.kernel @stores(%X: memref<?xf32>, %i: index)
   %view = tma.alloc : !view
   // A tile far outside the array must not wrap around into it.
   // CHECK: %[[CLAMPED:.+]] = arith.minui %i
-  // CHECK-NEXT: %[[NARROW:.+]] = arith.index_castui %[[CLAMPED]]
-  // CHECK-NEXT: %[[FIRST:.+]] = arith.muli %[[NARROW]], %c64_i32
+  // CHECK-NEXT: %[[WIDE:.+]] = arith.muli %[[CLAMPED]], %c64
+  // CHECK-NEXT: %[[FIRST:.+]] = arith.index_castui %[[WIDE]]
   // CHECK: tma.elect group {
   // CHECK-NEXT: tma.store %{{.+}} to %{{.+}}[%[[FIRST]]]
   // CHECK-NEXT: tma.store_wait
@@ -165,4 +165,23 @@ tile.kernel @stores(%X: memref<?xf32>, %i: index)
   tile.store async %view, %tiles[%i] via tma : !tiles, !view
   // CHECK-NEXT: tile.store {{.+}} via threads
   tile.store %view, %tiles[%i] via threads : !tiles, !view
+}
+
+!head = memref<128xf32, strided<[1]>>
+
+// TMA would store a tile that is past the view's end, but inside its array.
+// CHECK-LABEL: @store_to_a_view
+tile.kernel @store_to_a_view(%X: memref<?xf32>, %i: index)
+    attributes {target = "sm_90a", warps = 2} {
+  // CHECK: %[[IS_INSIDE:.+]] = arith.cmpi ult, %i, %c2
+  // CHECK-NEXT: scf.if %[[IS_INSIDE]] {
+  // CHECK: tma.store
+  // CHECK-NEXT: tma.store_wait
+  // CHECK-NEXT: }
+  // CHECK-NEXT: }
+  // CHECK-NEXT: }
+  %head = memref.subview %X[0] [128] [1] : memref<?xf32> to !head
+  %tiles = tile.partition %head : !tile.partition<64, !head>
+  %view = tma.alloc : !view
+  tile.store %view, %tiles[%i] via tma : !tile.partition<64, !head>, !view
 }

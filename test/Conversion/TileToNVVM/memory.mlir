@@ -1,6 +1,5 @@
 // RUN: tile-opt %s --convert-tile-to-nvvm | FileCheck %s
 
-#lanes = #tile.layout<atom [32] lanes [[1], [2], [4], [8], [16]] warps [[0]]>
 !tiles = !tile.partition<32, memref<?xf32>>
 
 // CHECK-LABEL: @count_rounds_up
@@ -11,30 +10,6 @@ tile.kernel @count_rounds_up(%X: memref<?xf32>)
   // CHECK: arith.divui %[[PADDED]], %c32
   %tiles = tile.partition %X : !tiles
   %count = tile.count %tiles along 0 : !tiles
-}
-
-// CHECK-LABEL: @edges_are_masked
-tile.kernel @edges_are_masked(%X: memref<?xf32>, %i: index)
-    attributes {target = "sm_90a", warps = 2} {
-  %tiles = tile.partition %X : !tiles
-  // CHECK: %[[WARP:.+]] = nvvm.shfl.sync
-  // CHECK: %[[ZERO:.+]] = arith.constant 0.0
-  // CHECK: %[[SIZE:.+]] = memref.dim %X
-  // CHECK: %[[IS_INSIDE:.+]] = arith.cmpi ult, %[[AT:.+]], %[[SIZE]]
-  // CHECK-NEXT: %[[ELEMENT:.+]] = scf.if %[[IS_INSIDE]]
-  // CHECK-NEXT:   memref.load %X[%[[AT]]]
-  // CHECK: } else {
-  // CHECK-NEXT:   scf.yield %[[ZERO]]
-  %x = tile.load %tiles[%i] via threads : !tiles, tensor<32xf32, #lanes>
-
-  // Both warps hold the tile, but only the first stores it.
-  // CHECK: %[[COPY:.+]] = arith.andi %[[WARP]], %c1_i32
-  // CHECK: %[[IS_OWNER:.+]] = arith.cmpi eq, %[[COPY]], %c0_i32
-  // CHECK-NEXT: scf.if %[[IS_OWNER]]
-  // CHECK:   %[[IS_INSIDE:.+]] = arith.cmpi ult, %[[AT:.+]], %
-  // CHECK-NEXT:   scf.if %[[IS_INSIDE]]
-  // CHECK-NEXT:     memref.store %[[ELEMENT]], %X[%[[AT]]]
-  tile.store %x, %tiles[%i] via threads : !tiles, tensor<32xf32, #lanes>
 }
 
 #runs = #tile.layout<atom [128] registers [[1], [2]] lanes [[4], [8], [16], [32], [64]]>
@@ -67,4 +42,19 @@ tile.kernel @matrices() attributes {target = "sm_90a", warps = 1} {
   %columns = tma.alloc offset 512 : !columns
   %x = tile.read %rows : !rows, !fragment
   tile.write %x, %columns : !columns, !fragment
+}
+
+!matrix = memref<?x?xf32>
+!column = memref<?xf32, strided<[?], offset: ?>>
+
+// CHECK-LABEL: @subview
+tile.kernel @subview(%A: !matrix, %row: index, %column: index, %n: index, %step: index)
+    attributes {target = "sm_90a", warps = 1} {
+  // CHECK: %[[BASE:.+]], %[[OFFSET:.+]], %{{.+}}:2, %[[STRIDES:.+]]:2 = memref.extract_strided_metadata %A
+  // CHECK: %[[ROWS:.+]] = arith.muli %row, %[[STRIDES]]#0
+  // CHECK: %[[ROW_START:.+]] = arith.addi %[[OFFSET]], %[[ROWS]]
+  // CHECK: %[[STRIDE:.+]] = arith.muli %step, %[[STRIDES]]#0
+  // CHECK: %[[START:.+]] = arith.addi %[[ROW_START]], %column
+  // CHECK: memref.reinterpret_cast %[[BASE]] to offset: [%[[START]]], sizes: [%n], strides: [%[[STRIDE]]]
+  %view = memref.subview %A[%row, %column] [%n, 1] [%step, 1] : !matrix to !column
 }

@@ -8,12 +8,14 @@
 // offset is at bit 16 of the low word.
 // CHECK-LABEL: @warpgroup
 tile.kernel @warpgroup() attributes {target = "sm_90a", warps = 4} {
-  // A is K-major: mode 2, with a stride of 512 bytes.
-  // CHECK: arith.constant -2147483616 : i32
   // B is N-major: 4096 bytes to the next panel, mode 1, and a stride of 1024.
   // CHECK: arith.constant 16777216 : i32
   // CHECK: arith.constant 1073741888 : i32
-  // CHECK: llvm.inline_asm {{.+}}wgmma.fence.sync.aligned
+  // A is K-major: mode 2, with a stride of 512 bytes.
+  // CHECK: arith.constant -2147483616 : i32
+  // The sums pass through empty statements, so that no use crosses the fence or the wait.
+  // CHECK: llvm.inline_asm has_side_effects "", "=f,
+  // CHECK: nvvm.wgmma.fence.aligned
   // CHECK: %[[FIRST:.+]] = nvvm.wgmma.mma_async {{.+}}<m = 64, n = 128, k = 16>
   // CHECK-SAME: A[<f16>, <one>, <row>], B[<f16>, <one>, <row>]
   // The next 16 values of K are 32 bytes on in A, and 2048 in B.
@@ -21,7 +23,8 @@ tile.kernel @warpgroup() attributes {target = "sm_90a", warps = 4} {
   // CHECK: arith.addi %{{.+}}, %c128_i32
   // CHECK: nvvm.wgmma.mma_async %{{.+}}, %{{.+}}, %[[FIRST]]
   // CHECK-NEXT: nvvm.wgmma.commit.group.sync.aligned
-  // CHECK: llvm.inline_asm {{.+}}wgmma.wait_group.sync.aligned 0;
+  // CHECK: nvvm.wgmma.wait.group.sync.aligned 0
+  // CHECK-NEXT: llvm.inline_asm has_side_effects "", "=f,
   %a = tma.alloc : !a
   %b = tma.alloc : !b
   %zero = arith.constant dense<0.0> : !sum
@@ -35,8 +38,8 @@ tile.kernel @warpgroup() attributes {target = "sm_90a", warps = 4} {
 tile.kernel @async() attributes {target = "sm_90a", warps = 4} {
   // CHECK: nvvm.wgmma.mma_async {{.+}}<m = 64, n = 8, k = 16>
   // CHECK-SAME: A[<bf16>, <one>, <col>], B[<bf16>, <one>, <col>]
-  // CHECK-NOT: wgmma.wait_group
-  // CHECK: wgmma.wait_group.sync.aligned 1;
+  // CHECK-NOT: nvvm.wgmma.wait
+  // CHECK: nvvm.wgmma.wait.group.sync.aligned 1
   %a = tma.alloc : !m_major
   %b = tma.alloc : !k_major
   %zero = arith.constant dense<0.0> : tensor<64x8xf32>

@@ -1,5 +1,4 @@
-// RUN: tile-opt %s --convert-tile-to-nvvm --split-input-file --verify-diagnostics \
-// RUN:   | FileCheck %s
+// RUN: tile-opt %s --convert-tile-to-nvvm | FileCheck %s
 
 #layout = #tile.layout<atom [64] registers [[32]] lanes [[1], [2], [4], [8], [16]]>
 !tile = tensor<64xf32, #layout>
@@ -36,13 +35,29 @@ tile.kernel @broadcast_renames_registers(%x: f32)
   %narrow = arith.truncf %rows : tensor<2x64xf32, #rows> to tensor<2x64xf16, #rows>
 }
 
-// -----
+// CHECK-LABEL: @iota
+tile.kernel @iota() attributes {target = "sm_90a", warps = 1} {
+  // CHECK: %[[LOW:.+]] = arith.trunci %[[LANE:.+]] : i32 to i8
+  // CHECK: %[[NEXT:.+]] = arith.{{addi|xori|ori}} %[[LANE]], %c32_i32
+  // CHECK: %[[HIGH:.+]] = arith.trunci %[[NEXT]] : i32 to i8
+  // CHECK: arith.sitofp %[[LOW]]
+  // CHECK-NEXT: arith.sitofp %[[HIGH]]
+  %positions = tile.iota along 0 : tensor<64xi8, #layout>
+  %x = arith.sitofp %positions : tensor<64xi8, #layout> to !tile
+}
 
-#up = #tile.layout<atom [32] lanes [[1], [2], [4], [8], [16]]>
-#down = #tile.layout<atom [32] lanes [[16], [8], [4], [2], [1]]>
-
-tile.kernel @conversion_not_staged(%x: f32) attributes {target = "sm_90a", warps = 1} {
-  %up = tensor.splat %x : tensor<32xf32, #up>
-  // expected-error @below {{'tile.convert'}}
-  %down = tile.convert %up : tensor<32xf32, #up> -> tensor<32xf32, #down>
+// CHECK-LABEL: @assertions
+tile.kernel @assertions(%x: f32) attributes {target = "sm_90a", warps = 1} {
+  // CHECK-NEXT: %[[LOW:.+]] = arith.cmpf
+  // CHECK-NEXT: %[[HIGH:.+]] = arith.cmpf
+  %tile = tensor.splat %x : !tile
+  %is_number = arith.cmpf ord, %tile, %tile : !tile
+  // CHECK-NEXT: %[[BOTH:.+]] = arith.andi %[[LOW]], %[[HIGH]]
+  // CHECK-NEXT: cf.assert %[[BOTH]], "a reason"
+  tile.assert %is_number, "a reason" : tensor<64xi1, #layout>
+  // CHECK-NEXT: %[[BOTH:.+]] = arith.andi %[[LOW]], %[[HIGH]]
+  // CHECK-NEXT: scf.if %[[BOTH]] {
+  // CHECK-NEXT: } else {
+  // CHECK-NEXT:   llvm.intr.trap
+  tile.assert quiet %is_number, "a reason" : tensor<64xi1, #layout>
 }

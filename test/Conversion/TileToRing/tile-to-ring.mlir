@@ -68,6 +68,82 @@ tile.kernel @cursors_run_on_across_the_nest(%A: !array, %n: index) {
   }
 }
 
+// CHECK-LABEL: @load_in_the_condition_of_a_while_loop
+tile.kernel @load_in_the_condition_of_a_while_loop(%A: !array, %i: index)
+    attributes {stages = 3} {
+  // CHECK-NEXT: ring.create : !ring.ring<3 x
+  // CHECK: scf.while (%[[HEAD:.+]] = %{{.+}}, %[[TAIL:.+]] = %{{.+}}) :
+  // CHECK:   %[[NEXT_HEAD:.+]] = ring.advance %[[HEAD]]
+  // CHECK:   %[[NEXT_TAIL:.+]] = ring.advance %[[TAIL]]
+  // CHECK:   scf.condition(%{{.+}}) %[[NEXT_HEAD]], %[[NEXT_TAIL]]
+  // CHECK: ^{{.+}}(%[[HEAD:.+]]: !ring.cursor<3>, %[[TAIL:.+]]: !ring.cursor<3>):
+  // CHECK-NEXT: scf.yield %[[HEAD]], %[[TAIL]]
+  %tiles = tile.partition %A : !tiles
+  %again = arith.cmpi ne, %i, %i : index
+  scf.while : () -> () {
+    %x = tile.load %tiles[%i, %i] via tma : !tiles
+    scf.condition(%again)
+  } do {
+    scf.yield
+  }
+}
+
+// CHECK-LABEL: @load_in_the_body_of_a_while_loop
+tile.kernel @load_in_the_body_of_a_while_loop(%A: !array, %i: index) {
+  // CHECK: scf.while (%[[HEAD:.+]] = %{{.+}}, %[[TAIL:.+]] = %{{.+}}) :
+  // CHECK-NEXT: scf.condition(%{{.+}}) %[[HEAD]], %[[TAIL]]
+  // CHECK: ^{{.+}}(%[[HEAD:.+]]: !ring.cursor<2>, %[[TAIL:.+]]: !ring.cursor<2>):
+  // CHECK:   %[[NEXT_HEAD:.+]] = ring.advance %[[HEAD]]
+  // CHECK:   %[[NEXT_TAIL:.+]] = ring.advance %[[TAIL]]
+  // CHECK-NEXT: scf.yield %[[NEXT_HEAD]], %[[NEXT_TAIL]]
+  %tiles = tile.partition %A : !tiles
+  %again = arith.cmpi ne, %i, %i : index
+  scf.while : () -> () {
+    scf.condition(%again)
+  } do {
+    %x = tile.load %tiles[%i, %i] via tma : !tiles
+    scf.yield
+  }
+}
+
+// CHECK-LABEL: @fills_keep_their_clauses
+tile.kernel @fills_keep_their_clauses(%A: !array, %i: index, %pad: f16) {
+  // CHECK-NEXT: ring.create : !ring.ring<1 x [16x16xf16, 16x16xf16]>
+  // CHECK: %[[ROWS:.+]] = tile.iota
+  // CHECK: ring.fill {{.+}}[%i, %i] pad %pad :
+  // CHECK-NEXT: ring.fill {{.+}}[%[[ROWS]] : tensor<16xi32>, %i] via cp_async :
+  %tiles = tile.partition %A : !tiles
+  %rows = tile.iota along 0 : tensor<16xi32>
+  %x = tile.load %tiles[%i, %i] pad %pad via tma : !tiles
+  %y = tile.load %tiles[%rows : tensor<16xi32>, %i] via cp_async : !tiles
+}
+
+// CHECK-LABEL: @a_list_arrives_before_its_rows
+tile.kernel @a_list_arrives_before_its_rows(%A: !array, %L: memref<?xi32>, %i: index) {
+  // CHECK: %[[FULL:.+]] = ring.wait
+  // CHECK-NEXT: %[[ROWS:.+]] = tile.read %[[FULL]]
+  // CHECK: ring.acquire
+  // CHECK-NEXT: ring.fill {{.+}}[%[[ROWS]] : tensor<16xi32>, %i]
+  %tiles = tile.partition %A : !tiles
+  %lists = tile.partition %L : !tile.partition<16, memref<?xi32>>
+  %rows = tile.load %lists[%i] via tma : !tile.partition<16, memref<?xi32>>
+  %x = tile.load %tiles[%rows : tensor<16xi32>, %i] via cp_async : !tiles
+}
+
+// CHECK-LABEL: @a_hint_gets_its_own_ring
+tile.kernel @a_hint_gets_its_own_ring(%A: !array, %n: index) attributes {stages = 3} {
+  // CHECK-DAG: ring.create : !ring.ring<3 x [16x16xf16]>
+  // CHECK-DAG: ring.create : !ring.ring<5 x [16x16xf16, 16x16xf16]>
+  // CHECK-DAG: ring.create : !ring.ring<4 x [16x16xf16]>
+  %tiles = tile.partition %A : !tiles
+  scf.for %k = %n to %n step %n {
+    %x = tile.load %tiles[%k, %k] via tma : !tiles
+    %y = tile.load %tiles[%k, %k] via tma {stages = 5} : !tiles
+    %z = tile.load %tiles[%k, %k] via tma {stages = 5} : !tiles
+  }
+  %last = tile.load %tiles[%n, %n] via tma {stages = 4} : !tiles
+}
+
 // CHECK-LABEL: @other_loads_stay
 tile.kernel @other_loads_stay(%A: !array, %i: index) {
   // CHECK-NEXT: tile.partition
@@ -80,14 +156,11 @@ tile.kernel @other_loads_stay(%A: !array, %i: index) {
 
 // -----
 
-tile.kernel @while_loop(%X: memref<?xf32>, %i: index) {
+tile.kernel @other_control_flow(%X: memref<?xf32>, %i: index) {
   %tiles = tile.partition %X : !tile.partition<64, memref<?xf32>>
-  %false = arith.constant false
-  scf.while : () -> () {
-    // expected-error @below {{cannot go via tma inside 'scf.while'}}
+  scf.execute_region {
+    // expected-error @below {{cannot go through a ring inside 'scf.execute_region'}}
     %x = tile.load %tiles[%i] via tma : !tile.partition<64, memref<?xf32>>
-    scf.condition(%false)
-  } do {
     scf.yield
   }
 }

@@ -76,6 +76,21 @@ tile.kernel @copies(%map: !map, %row: i32, %column: i32)
   }
 }
 
+!batched = !tma.map<8x128xf16 order [1, 0] swizzle 128, batch [0, 2]>
+
+// The descriptor has the tile's dimensions first, and then the batch.
+// CHECK-LABEL: @batches
+tile.kernel @batches(%map: !batched, %outer: i32, %row: i32, %inner: i32, %column: i32)
+    attributes {target = "sm_90a", warps = 4} {
+  %view = tma.alloc offset 0 : !view
+  tma.elect group {
+    // CHECK: nvvm.cp.async.bulk.tensor.global.shared.cta {{.+}} box[%column, %row, %inner, %outer]
+    // CHECK-NEXT: %[[RIGHT:.+]] = arith.addi %column, %c64_i32
+    // CHECK: nvvm.cp.async.bulk.tensor.global.shared.cta {{.+}} box[%[[RIGHT]], %row, %inner, %outer]
+    tma.store %view to %map[%outer, %row, %inner, %column] : !batched
+  }
+}
+
 // CHECK-LABEL: @barrier_of_the_kernel
 tile.kernel @barrier_of_the_kernel() attributes {target = "sm_90a", warps = 4} {
   // CHECK: "llvm.nvvm.barrier.cta.sync{{.*}}.count"(%c0_i32, %c128_i32)

@@ -25,13 +25,7 @@ def expand_steps(steps, names):
     return expressions
 
 
-def show(manifest):
-    print(f"kernel @{manifest['name']}")
-    for argument in manifest["arguments"]:
-        print("argument", *(f"{key}={value}" for key, value in argument.items()))
-
-    (variant,) = manifest["variants"]
-    names = [argument["name"] for argument in manifest["arguments"]]
+def show_variant(variant, names):
     steps = expand_steps(variant["steps"], names)
     tables = {
         "argument": names,
@@ -51,6 +45,16 @@ def show(manifest):
     grid = variant["grid_steps"]
     print("grid", [steps[step] for step in grid] if grid else "from the caller")
     print("block", variant["block"], "shared_bytes", variant["shared_bytes"])
+    print("symbol", variant["symbol"], "cluster", variant["cluster"])
+
+
+def show(manifest):
+    print(f"kernel @{manifest['name']}")
+    for argument in manifest["arguments"]:
+        print("argument", *(f"{key}={value}" for key, value in argument.items()))
+    names = [argument["name"] for argument in manifest["arguments"]]
+    for variant in manifest["variants"]:
+        show_variant(variant, names)
 
 
 for escaped in re.findall(r'manifest = "([^"]*)"', sys.stdin.read()):
