@@ -42,6 +42,30 @@ tile.kernel @blackwell(%A: !array, %C: !array, %n: index)
   tile.store %total, %to[%n, %n] : !tiles
 }
 
+// Each of two blocks has 115712 bytes.
+// CHECK-LABEL: @two_blocks
+tile.kernel @two_blocks(%A: !array, %first: index, %end: index, %step: index)
+    attributes {occupancy = 2, target = "sm_90a", warps = 8} {
+  // CHECK-SAME: stages = 3 :
+  %tiles = tile.partition %A : !tiles
+  scf.for %k = %first to %end step %step {
+    %x = tile.load %tiles[%k, %k] : !tiles
+    %negated = arith.negf %x : !tile
+  }
+}
+
+// CHECK-LABEL: @beside_a_load_with_a_hint
+tile.kernel @beside_a_load_with_a_hint(%A: !array, %first: index, %end: index, %step: index)
+    attributes {target = "sm_90a", warps = 8} {
+  // CHECK-SAME: stages = 5 :
+  %tiles = tile.partition %A : !tiles
+  scf.for %k = %first to %end step %step {
+    %x = tile.load %tiles[%k, %first] : !tiles
+    %y = tile.load %tiles[%first, %k] {stages = 2} : !tiles
+    %sum = arith.addf %x, %y : !tile
+  }
+}
+
 // CHECK-LABEL: @output_beside_the_ring
 tile.kernel @output_beside_the_ring(%A: !array, %C: !array, %n: index)
     attributes {target = "sm_90a", warps = 8} {
@@ -102,6 +126,7 @@ tile.kernel @no_room(%C: memref<?x?xf32>, %n: index)
 
 // Operands must be in shared memory anyway, and a copy may name its engine.
 // CHECK-LABEL: @only_some_copies_can_do_without
+// expected-remark @below {{not specialized: shared memory is short}}
 tile.kernel @only_some_copies_can_do_without(%A: !array, %B: memref<?x?xf32>, %n: index)
     attributes {target = "sm_120a", warps = 8} {
   %operands = tile.partition %A : !tiles
@@ -115,4 +140,25 @@ tile.kernel @only_some_copies_can_do_without(%A: !array, %B: memref<?x?xf32>, %n
   // CHECK-NEXT: tile.load {{.+}} via threads
   // expected-remark @below {{copied by threads: shared memory is short}}
   %other = tile.load %addends[%n, %n] : !large
+}
+
+!wide = !tile.partition<128x256, !array>
+!deep = !tile.partition<256x8, !array>
+!sum = tensor<128x8xf32>
+
+// Each product's stage takes 69632 bytes.
+// CHECK-LABEL: @rings_fit_only_one_after_the_other
+// expected-remark @below {{not specialized: shared memory is short}}
+tile.kernel @rings_fit_only_one_after_the_other(%A: !array, %i: index, %j: index)
+    attributes {target = "sm_120a", warps = 8} {
+  // CHECK-SAME: specialize = false
+  %wide = tile.partition %A : !wide
+  %deep = tile.partition %A : !deep
+  %zero = arith.constant dense<0.0> : !sum
+  %a = tile.load %wide[%i, %i] : !wide
+  %b = tile.load %deep[%i, %i] : !deep
+  %first = tile.mma %a, %b, %zero : tensor<128x256xf16>, tensor<256x8xf16> -> !sum
+  %c = tile.load %wide[%j, %j] : !wide
+  %d = tile.load %deep[%j, %j] : !deep
+  %second = tile.mma %c, %d, %first : tensor<128x256xf16>, tensor<256x8xf16> -> !sum
 }

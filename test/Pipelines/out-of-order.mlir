@@ -3,8 +3,10 @@
 // DEFINE: %{refuse} = %status 1 tile-opt %s
 // DEFINE: %{needs} = 2>&1 | FileCheck %s --check-prefix
 
+// RUN: %{refuse} --tile-simplify %{needs}=PREPARE
 // RUN: %{refuse} --tile-fit-stages %{needs}=PREPARE
 // RUN: %{refuse} --ring-split-roles %{needs}=PREPARE
+// RUN: %{refuse} --tile-stage %{needs}=PREPARE
 // RUN: %{refuse} --tile-assign-layouts %{needs}=PREPARE
 // RUN: %{refuse} --convert-ring-to-tma %{needs}=PREPARE
 // RUN: %{refuse} --tma-check-resources %{needs}=PREPARE

@@ -1,13 +1,17 @@
-# RUN: %python %s
+# RUN: %python %s %examples
 """The passes of --tile-to-nvvm, run one tile-opt at a time."""
 
 import re
 import subprocess
+import sys
 import unittest
 from itertools import accumulate
 from pathlib import Path
 
-SOURCE = (Path(__file__).parent / "Inputs" / "gemm.mlir").read_text()
+INPUTS = Path(__file__).parent / "Inputs"
+SOURCE = (INPUTS / "gemm.mlir").read_text()
+LANGUAGE = (INPUTS / "language.mlir").read_text()
+EXAMPLES = Path(sys.argv[1])
 
 
 def run(text, *flags):
@@ -41,24 +45,19 @@ def strip_locations(text):
 
 
 class StepsTest(unittest.TestCase):
-    def test_the_text_between_steps_loses_nothing(self):
-        for target in ("sm_90a", "sm_120a"):
-            for specialize in ("true", "false"):
-                pipeline = (
-                    f"--tile-to-nvvm=target={target} warp-specialize={specialize}"
-                )
-                with self.subTest(pipeline):
-                    *_, last = accumulate(
-                        list_steps(pipeline), transform, initial=SOURCE
-                    )
-                    self.assertIn("gpu.module", last)
-                    whole = transform(SOURCE, pipeline)
-                    self.assertTrue(strip_locations(last) == strip_locations(whole))
+    def check_text_between_steps(self, source, pipeline):
+        *_, last = accumulate(list_steps(pipeline), transform, initial=source)
+        self.assertIn("gpu.module", last)
+        whole = transform(source, pipeline)
+        self.assertTrue(strip_locations(last) == strip_locations(whole))
 
-    def test_a_step_out_of_order_succeeds_or_explains(self):
+    def check_steps_out_of_order(self, source):
         steps = list_steps("--tile-to-nvvm")
-        texts = accumulate(steps, transform, initial=SOURCE)
-        for text, previous in zip(texts, ["parsing", *steps], strict=True):
+        texts = accumulate(steps, transform, initial=source)
+        # Steps that change nothing leave no new text to try.
+        for text, previous in dict(
+            zip(texts, ["parsing", *steps], strict=True)
+        ).items():
             for step in dict.fromkeys(steps):
                 with self.subTest(step=step, after=previous):
                     result = run(text, step)
@@ -66,6 +65,34 @@ class StepsTest(unittest.TestCase):
                     if result.returncode:
                         self.assertIn("error: ", result.stderr)
 
+    def test_the_text_between_steps_loses_nothing(self):
+        for target in ("sm_90a", "sm_120a"):
+            for specialize in ("true", "false"):
+                pipeline = (
+                    f"--tile-to-nvvm=target={target} warp-specialize={specialize}"
+                )
+                with self.subTest(pipeline):
+                    self.check_text_between_steps(SOURCE, pipeline)
+
+    def test_the_text_of_the_whole_language_loses_nothing(self):
+        self.check_text_between_steps(LANGUAGE, "--tile-to-nvvm")
+
+    def test_the_text_of_examples_loses_nothing(self):
+        for name, target in [
+            ("softmax", "sm_90a"),
+            ("cumsum", "sm_120a"),
+            ("attention_paged", "sm_90a"),
+        ]:
+            with self.subTest(name):
+                source = (EXAMPLES / f"{name}.mlir").read_text()
+                self.check_text_between_steps(source, f"--tile-to-nvvm=target={target}")
+
+    def test_a_step_out_of_order_succeeds_or_explains(self):
+        self.check_steps_out_of_order(SOURCE)
+
+    def test_a_step_out_of_order_copes_with_the_whole_language(self):
+        self.check_steps_out_of_order(LANGUAGE)
+
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(argv=sys.argv[:1])

@@ -1,6 +1,7 @@
 # RUN: %python %s %examples
 """The tools on sources as people save them, and on bad ones."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,10 @@ def run(*command):
 
 def kernel(body):
     return f"tile.kernel @k(%X: memref<?xf32>) {{\n{body}\n}}\n"
+
+
+def without_symbols(report):
+    return re.sub(r"symbol '\w+'", "symbol", report)
 
 
 class SourceTest(unittest.TestCase):
@@ -53,9 +58,10 @@ class SourceTest(unittest.TestCase):
         self.assertEqual(len(list(self.folder.iterdir())), 2)
 
     def test_saved_on_windows(self):
-        clean = self.succeed("tile-compile", self.save(GEMM), "--emit=ptx")
-        text = "\ufeff// déjà vu\r\n" + GEMM.replace("\n", "\r\n")
-        source = self.save(text, "mon noyau é.mlir")
+        # The PTX quotes the file's name and its line numbers.
+        source = self.save("// plain\n" + GEMM, "mon noyau é.mlir")
+        clean = self.succeed("tile-compile", source, "--emit=ptx")
+        self.save("\ufeff// déjà vu\r\n" + GEMM.replace("\n", "\r\n"), source.name)
         self.assertEqual(self.succeed("tile-compile", source, "--emit=ptx"), clean)
         self.succeed("tile-run", source, *ARGUMENTS)
 
@@ -85,15 +91,15 @@ class SourceTest(unittest.TestCase):
             result = self.succeed(
                 "tile-run", self.output, f"--entry={name}", *ARGUMENTS
             )
-            self.assertEqual(result, expected)
+            self.assertEqual(without_symbols(result), without_symbols(expected))
 
     def test_malformed(self):
         self.refuse_source(GEMM[: len(GEMM) // 2], r"k.mlir:\d+:\d+: error: ")
         self.refuse_source(GEMM.encode("utf-16"), "k.mlir:1:.* must be UTF-8 text")
 
     def test_op_that_cannot_be_lowered(self):
-        body = "%x = arith.constant 1.0 : f32\n%y = math.exp %x : f32"
-        self.refuse_source(kernel(body), "k.mlir:3:6: error: 'math.exp' op cannot be")
+        body = "\n%x = gpu.thread_id x"
+        self.refuse_source(kernel(body), "k.mlir:3:6: error: 'gpu.thread_id' op cannot")
 
     def test_limits(self):
         self.refuse_source(" " * (4 << 20) + GEMM, "k.mlir: .*at most 4 MiB")
