@@ -137,7 +137,8 @@ static bool isChecked(Value condition, Operation *op) {
 static bool isAssumedMultiple(Value value, int64_t divisor, Operation *op) {
   for (Operation *remainder : value.getUsers()) {
     if (!isa<arith::RemSIOp, arith::RemUIOp>(remainder) ||
-        getConstantIntValue(remainder->getOperand(1)).value_or(1) % divisor)
+        getConstantIntValue(remainder->getOperand(1)).value_or(1) % divisor ||
+        isZeroInteger(remainder->getOperand(1)))
       continue;
     for (Operation *user : remainder->getUsers())
       if (auto compare = dyn_cast<arith::CmpIOp>(user))

@@ -88,6 +88,18 @@ ArrayRef<Operation *> MemoryUses::getWriters(Value root) const {
   return found == writers.end() ? ArrayRef<Operation *>() : found->second;
 }
 
+AcquireOrder::AcquireOrder(tile::KernelOp kernel) {
+  kernel.walk([&](tile::AtomicOp atomic) {
+    if (atomic.acquires() && !first)
+      first = kernel.getBody()->findAncestorOpInBlock(*atomic);
+  });
+}
+
+bool AcquireOrder::mayPrecede(Operation *op) const {
+  return first &&
+         !first->getBlock()->findAncestorOpInBlock(*op)->isBeforeInBlock(first);
+}
+
 bool tilering::isControlFlow(Operation *op) {
   return op->getNumRegions() && !isa<tile::ReduceOp, tile::ScanOp>(op);
 }

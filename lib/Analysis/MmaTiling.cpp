@@ -5,6 +5,13 @@
 using namespace mlir;
 using namespace tilering;
 
+int64_t tilering::getMaxResultRegisters(tile::MmaOp mma) {
+  auto kernel = mma->getParentOfType<tile::KernelOp>();
+  return kernel.requireChip()->getEntryRegisters(
+             kernel.getNumWarps(), kernel.getBlocksPerMultiprocessor()) -
+         mmaOverheadRegisters;
+}
+
 std::optional<StringRef> tilering::findThreadObstacle(tile::MmaOp mma) {
   ThreadGroupOpInterface group = getThreadGroup(mma);
   if (!mma->getParentOfType<tile::KernelOp>().requireChip()->hasWarpgroupMma)
@@ -14,6 +21,10 @@ std::optional<StringRef> tilering::findThreadObstacle(tile::MmaOp mma) {
     return "its warps are not whole warpgroups";
   if (mma.getType().getDimSize(0) % WarpgroupMmaTiling::instructionM)
     return "M is not a multiple of 64";
+  // The widest panel of an operand cannot be cut.
+  constexpr int64_t panelRegisters = 32;
+  if (getMaxResultRegisters(mma) < panelRegisters)
+    return "its threads have too few registers";
   return std::nullopt;
 }
 

@@ -20,8 +20,8 @@ static LogicalResult collect(Value ring, RingUses &uses) {
     }
     if (!isa<AcquireOp, CommitOp, WaitOp, ReleaseOp>(user))
       return user->emitOpError("cannot pass a ring on; only a capture can");
-    if (user->getParentOfType<tma::ElectOp>())
-      return user->emitOpError("needs all threads, but is run by one");
+    if (failed(tma::verifyRunsInAllThreads(user)))
+      return failure();
 
     TypeSwitch<Operation *>(user)
         .Case([&](AcquireOp op) { uses.acquires.push_back(op); })

@@ -14,10 +14,6 @@ using namespace tilering::tile;
 
 using Renaming = std::optional<SmallVector<int64_t>>;
 
-static const Layout &getLayoutOf(Value tensor) {
-  return *getLayout(tensor.getType());
-}
-
 Layout tilering::getScalarLayout(Operation *op, unsigned rank) {
   return getBlockedLayout(Coordinates(rank, 1), {0},
                           getThreadGroup(op).getNumWarps());
@@ -121,8 +117,9 @@ int64_t tilering::getScratchBytes(ScratchOpInterface scratchOp) {
         return getSlotOffsets(op.getSources().getTypes(), plan.numSlots).back();
       })
       .Default([](Operation *op) {
-        Value whole = isa<ExtractOp>(op) ? op->getOperand(0) : op->getResult(0);
-        auto type = cast<RankedTensorType>(whole.getType());
-        return type.getNumElements() * getStorageBytes(type.getElementType());
+        Type result = op->getResult(0).getType();
+        auto tile = dyn_cast<RankedTensorType>(result);
+        return (tile ? tile.getNumElements() : 1) *
+               getStorageBytes(getElementTypeOrSelf(result));
       });
 }

@@ -104,7 +104,8 @@ Layout WarpMmaTiling::getRhs(int64_t k, int64_t elementBytes) const {
 }
 
 WarpgroupMmaTiling::WarpgroupMmaTiling(int64_t m, int64_t n, int64_t numWarps,
-                                       int64_t granuleN) {
+                                       int64_t granuleN)
+    : granuleN(granuleN) {
   constexpr int64_t maxInstructionN = 256;
   // Cutting along M first keeps the instructions wide.
   int64_t numGroups = numWarps / warpsPerWarpgroup;

@@ -74,6 +74,11 @@ private:
     if (failed(bytes) || *bytes <= available)
       return bytes;
     kernel.setSpecialize(false);
+    bytes = measure(kernel, 1);
+    if (failed(bytes) || *bytes > available) {
+      kernel.removeSpecializeAttr();
+      return bytes;
+    }
     if (remarks && !kernel.getVariantOf())
       emitRemark(kernel.getLoc(), "not specialized: shared memory is short");
     return success();

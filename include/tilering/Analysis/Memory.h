@@ -48,6 +48,19 @@ private:
   OpsByRoot readers, writers;
 };
 
+/// Where in a kernel the atomics are that acquire, which no load may overtake.
+class AcquireOrder {
+public:
+  explicit AcquireOrder(tile::KernelOp kernel);
+
+  /// Returns true if one of them may run before `op`.
+  bool mayPrecede(mlir::Operation *op) const;
+
+private:
+  /// The first statement of the kernel's body that holds one.
+  mlir::Operation *first = nullptr;
+};
+
 /// Returns true if `op` has regions that are parts of the program, as a
 /// combiner is not.
 bool isControlFlow(mlir::Operation *op);

@@ -11,6 +11,13 @@ namespace tilering {
 /// Returns true if a product uses `value`, perhaps permuted.
 bool feedsProduct(mlir::Value value);
 
+/// What ptxas needs for a matrix instruction besides its results.
+inline constexpr int64_t mmaOverheadRegisters = 32;
+
+/// Returns the most registers that the results of one `wgmma` may take. ptxas
+/// measures them against the count that the block starts with.
+int64_t getMaxResultRegisters(tile::MmaOp mma);
+
 /// Returns why the threads that run `mma` cannot issue `wgmma` for its shape,
 /// or nothing if they can.
 std::optional<llvm::StringRef> findThreadObstacle(tile::MmaOp mma);

@@ -66,6 +66,7 @@ public:
   /// The widest instruction that divides a warpgroup's columns.
   int64_t getInstructionN() const { return instructionN; }
   int64_t getColumnsPerGroup() const { return columnsPerGroup; }
+  int64_t getGranuleN() const { return granuleN; }
 
   /// Registers hold the results of one instruction after another.
   Layout getAccumulator() const;
@@ -74,7 +75,7 @@ public:
   Layout getLhs(int64_t k, int64_t elementBytes) const;
 
 private:
-  int64_t groupsM, groupsN, copies;
+  int64_t granuleN, groupsM, groupsN, copies;
   int64_t stepsM, columnsPerGroup, instructionN;
 };
 

@@ -72,7 +72,8 @@ static CopyTarget emitCopyTarget(ImplicitLocOpBuilder &b, CopyOpInterface copy,
 }
 
 /// Emits whether the tile of `copy` is inside its window wherever the copy
-/// engine would not mask it.
+/// engine would not mask it: wholly for a fill, and at its start for a store,
+/// which is planned only where that is enough.
 static Value emitIsInside(ImplicitLocOpBuilder &b, CopyOpInterface copy,
                           const ArrayWindow &window) {
   Value isInside = arith::ConstantIntOp::create(b, 1, /*width=*/1);
@@ -82,10 +83,11 @@ static Value emitIsInside(ImplicitLocOpBuilder &b, CopyOpInterface copy,
       continue;
     Value size =
         memref::DimOp::create(b, makeVisible(window.getArray(), copy), dim);
-    Value wholeTiles =
-        b.createOrFold<arith::DivUIOp>(size, emitIndex(b, extent));
+    if (isa<tile::StoreOp>(copy))
+      size = b.createOrFold<arith::AddIOp>(size, emitIndex(b, extent - 1));
+    Value tiles = b.createOrFold<arith::DivUIOp>(size, emitIndex(b, extent));
     isInside = b.createOrFold<arith::AndIOp>(
-        arith::CmpIOp::create(b, arith::CmpIPredicate::ult, index, wholeTiles),
+        arith::CmpIOp::create(b, arith::CmpIPredicate::ult, index, tiles),
         isInside);
   }
   return isInside;
@@ -110,8 +112,8 @@ static Value emitSuitsTile(ImplicitLocOpBuilder &b, CopyOpInterface fill,
 
 LogicalResult tilering::lowerFill(ring::FillOp fill, Value mbarrier,
                                   bool isExpected) {
-  if (fill->getParentOfType<tma::ElectOp>())
-    return fill.emitOpError("needs all threads, but is run by one");
+  if (failed(tma::verifyRunsInAllThreads(fill)))
+    return failure();
   ImplicitLocOpBuilder b(fill.getLoc(), fill);
   auto emitFetch = [&] {
     tile::FetchOp::create(b, fill.getPartition(), fill.getIndices(),
@@ -154,14 +156,13 @@ LogicalResult tilering::lowerStore(tile::StoreOp store) {
     return success();
   if (!isa<tma::ViewType>(store.getTile().getType()))
     return store.emitOpError("needs a view to store; run --tile-stage first");
-  if (store->getParentOfType<tma::ElectOp>())
-    return store.emitOpError("needs all threads, but is run by one");
+  if (failed(tma::verifyRunsInAllThreads(store)))
+    return failure();
   FailureOr<ArrayWindow> window = getWindow(store);
   if (failed(window))
     return failure();
 
   ImplicitLocOpBuilder b(store.getLoc(), store);
-  // By its plan, a tile that is not inside a view is wholly outside.
   if (Value isInside = emitIsInside(b, store, *window);
       !matchPattern(isInside, m_One()))
     b.setInsertionPoint(

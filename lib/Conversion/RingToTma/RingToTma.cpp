@@ -231,6 +231,7 @@ static void electOnce(ring::RoleOp role) {
         return success(
             llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
             (op->getNumRegions() || isMemoryEffectFree(op) ||
+             isa<tile::AssertOp>(op) ||
              hasSingleEffect<MemoryEffects::Read>(op)));
       });
   if (result.wasInterrupted() || elections.empty())

@@ -83,8 +83,16 @@ Tuple Combination::combine(const Tuple &first, const Tuple &second) {
   IRMapping mapping;
   mapping.map(combiner.getArguments(),
               llvm::concat<const Value>(first, second));
-  for (Operation &op : combiner.without_terminator())
-    b.clone(op, mapping);
+  for (Operation &op : combiner.without_terminator()) {
+    // Fused with what one thread has computed, a total would differ from the
+    // same total in another.
+    using enum arith::FastMathFlags;
+    auto copy = dyn_cast<arith::ArithFastMathInterface>(b.clone(op, mapping));
+    if (auto flags = copy ? copy.getFastMathFlagsAttr() : nullptr)
+      copy->setAttr(copy.getFastMathAttrName(),
+                    b.getAttr<arith::FastMathFlagsAttr>(
+                        bitEnumClear(flags.getValue(), contract | reassoc)));
+  }
   return llvm::map_to_vector<2>(
       combiner.getTerminator()->getOperands(),
       [&](Value value) { return mapping.lookupOrDefault(value); });

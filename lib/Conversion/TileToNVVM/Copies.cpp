@@ -171,7 +171,10 @@ static Value emitPadding(ThreadBuilder &b, Adaptor operands, Type element) {
 static int64_t getVectorWidth(tile::CopyOpInterface copy, TileLocator &tile) {
   const Layout &layout = getLayoutOf(copy.getTile());
   int64_t dim = copy.getTileOrder().front(), width = 1;
-  if (!tile.isDenseAlong(dim) || !getFactors(layout))
+  // Past this a tile spills anyway, and LLVM is slow on two forms of its copy.
+  constexpr int64_t maxElements = 256;
+  if (!tile.isDenseAlong(dim) || !getFactors(layout) ||
+      layout.getSize(Axis::Register) > maxElements)
     return width;
   int64_t bytes = getStorageBytes(getElementTypeOrSelf(copy.getTile()));
   for (const Coordinates &basis : layout.getBases(Axis::Register)) {

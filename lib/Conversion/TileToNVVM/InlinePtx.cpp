@@ -1,6 +1,8 @@
 //===- InlinePtx.cpp - What NVVM cannot say -------------------------------===//
 
 #include "TileToNVVM/InlinePtx.h"
+
+#include "Common/Threads.h"
 #include "TileToNVVM/Packing.h"
 #include "tilering/Analysis/Scratch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -84,33 +86,56 @@ Value tilering::emitWgmmaFromRegisters(ImplicitLocOpBuilder &b,
   return packStruct(b, emitPtx(b, text + ";", updated, inputs));
 }
 
-/// Returns the suffix of an access to `count` elements of `type`, as words.
-static std::string getAccessType(Type type, int64_t count) {
-  int64_t bits = 8 * count * getStorageBytes(type);
-  return bits <= 32 ? "u" + std::to_string(bits)
-                    : "v" + std::to_string(bits / 32) + ".u32";
+/// Returns the registers of an access to `elements`. An element is never cut in
+/// two, whose halves could be ordered apart.
+static SmallVector<Value> packAccess(ImplicitLocOpBuilder &b,
+                                     ValueRange elements) {
+  if (getStorageBytes(elements.front().getType()) < 8)
+    return packWords(b, elements);
+  return llvm::map_to_vector(elements, [&](Value element) {
+    return b.createOrFold<LLVM::BitcastOp>(b.getI64Type(),
+                                           toStorage(b, element));
+  });
+}
+
+/// Returns the suffix of an access to `count` elements of `type`.
+static std::string getAccessType(Value pointer, Type type, int64_t count) {
+  int64_t bits = 8 * getStorageBytes(type);
+  int64_t registerBits = std::max(bits, std::min<int64_t>(count * bits, 32));
+  int64_t registers = count * bits / registerBits;
+  bool isShared = pointer.getType() == getSharedPointerType(type.getContext());
+  return llvm::formatv("{0}{1}.u{2}", isShared ? "shared" : "global",
+                       registers > 1 ? ".v" + std::to_string(registers) : "",
+                       registerBits);
 }
 
 SmallVector<Value> tilering::emitLoadIf(ImplicitLocOpBuilder &b,
                                         Value condition, Value pointer,
                                         Value padding, int64_t count) {
   Type type = padding.getType();
-  SmallVector<Value> words = packWords(b, SmallVector<Value>(count, padding));
+  SmallVector<Value> registers =
+      packAccess(b, SmallVector<Value>(count, padding));
   std::string text =
-      llvm::formatv("@${0} ld.global.{1} {2}, [${3}];", words.size(),
-                    getAccessType(type, count), listOperands(0, words.size()),
-                    words.size() + 1);
-  return unpackWords(b, emitPtx(b, text, words, {condition, pointer}), type,
-                     count);
+      llvm::formatv("@${0} ld.{1} {2}, [${3}];", registers.size(),
+                    getAccessType(pointer, type, count),
+                    listOperands(0, registers.size()), registers.size() + 1);
+  registers = emitPtx(b, text, registers, {condition, pointer});
+  if (getStorageBytes(type) < 8)
+    return unpackWords(b, registers, type, count);
+  return llvm::map_to_vector(registers, [&](Value bits) {
+    return fromStorage(
+        b, b.createOrFold<LLVM::BitcastOp>(getStorageType(type), bits), type);
+  });
 }
 
 void tilering::emitStoreIf(ImplicitLocOpBuilder &b, Value condition,
                            Value pointer, ValueRange elements) {
   SmallVector<Value> inputs = {condition, pointer};
-  llvm::append_range(inputs, packWords(b, elements));
-  emitPtx(b,
-          "@$0 st.global." +
-              getAccessType(elements.front().getType(), elements.size()) +
-              " [$1], " + listOperands(2, inputs.size() - 2) + ";",
-          /*updated=*/{}, inputs);
+  llvm::append_range(inputs, packAccess(b, elements));
+  emitPtx(
+      b,
+      "@$0 st." +
+          getAccessType(pointer, elements.front().getType(), elements.size()) +
+          " [$1], " + listOperands(2, inputs.size() - 2) + ";",
+      /*updated=*/{}, inputs);
 }

@@ -31,7 +31,7 @@ mlir::Value emitWgmmaFromRegisters(mlir::ImplicitLocOpBuilder &b,
                                    mlir::ValueRange lhs,
                                    mlir::Value descriptor);
 
-/// Predicated accesses to up to 16 aligned bytes of global memory. LLVM has
+/// Predicated accesses to up to 16 aligned bytes of memory. LLVM has
 /// only branches for these, of which a tile would need hundreds. A load that
 /// does not take place gives `padding` for each of its `count` elements.
 llvm::SmallVector<mlir::Value> emitLoadIf(mlir::ImplicitLocOpBuilder &b,

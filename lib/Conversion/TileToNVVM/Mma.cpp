@@ -12,12 +12,9 @@
 using namespace mlir;
 using namespace tilering;
 
+using tile::getElementOf;
 using tile::MmaOp;
 using tile::MmaUnit;
-
-static Type getElementOf(Value operand) {
-  return tile::getBareTileType(operand.getType()).getElementType();
-}
 
 //===----------------------------------------------------------------------===//
 // By warps

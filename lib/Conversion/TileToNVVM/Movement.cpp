@@ -1,6 +1,7 @@
 //===- Movement.cpp - Elements that change places -------------------------===//
 
 #include "TileToNVVM/Movement.h"
+#include "TileToNVVM/InlinePtx.h"
 #include "TileToNVVM/Packing.h"
 #include "TileToNVVM/SharedMemory.h"
 #include "tilering/Analysis/Scratch.h"
@@ -94,27 +95,32 @@ static Results lowerReshape(ThreadBuilder &b, tile::ReshapeOp op,
       emitRead(b, getRowMajor(op.getType()), getLayoutOf(op), b.getPlace())};
 }
 
-/// Returns a buffer for all of `tensor` that suits the tensor's layout.
-static SharedBuffer getBufferFor(ThreadBuilder &b, Value tensor,
-                                 Value scratch) {
-  Type element = getElementTypeOrSelf(tensor);
-  const Layout &layout = getLayoutOf(tensor);
+/// Returns a buffer from which a tile can be read in `layout`.
+static SharedBuffer getBufferFor(ThreadBuilder &b, const Layout &layout,
+                                 Type element, Value scratch) {
   return {emitAddress(b, scratch),
           planTransit(layout, layout, getStorageBytes(element)).shared, element,
           /*onlyVectors=*/true};
 }
 
-/// Calls `emit` with each register of `layout`, and the coordinates of its
-/// element plus `offsets`.
-static void forEachElement(ThreadBuilder &b, const Layout &layout,
-                           ValueRange offsets,
-                           function_ref<void(int64_t, ValueRange)> emit) {
+/// Writes the elements of a tile that fall within `buffer` when they are moved
+/// by `shifts`.
+static void emitPaste(ThreadBuilder &b, ValueRange registers,
+                      const Layout &layout, const SharedBuffer &buffer,
+                      ValueRange shifts) {
+  Value isOwner = emitIsOwner(b, layout, b.getPlace());
   ElementEmitter elements(b, layout, b.getPlace());
-  for (int64_t reg : llvm::seq(layout.getSize(Axis::Register))) {
+  for (auto [reg, value] : llvm::enumerate(registers)) {
     SmallVector<Value> element = elements.emit(reg);
-    for (auto [coordinate, offset] : llvm::zip_equal(element, offsets))
-      coordinate = b.createOrFold<arith::AddIOp>(coordinate, offset);
-    emit(reg, element);
+    Value isWanted = isOwner;
+    for (auto [coordinate, shift, extent] :
+         llvm::zip_equal(element, shifts, buffer.layout.getShape())) {
+      coordinate = b.createOrFold<arith::AddIOp>(coordinate, shift);
+      Value fits = arith::CmpIOp::create(b, arith::CmpIPredicate::ult,
+                                         coordinate, emitI32(b, extent));
+      isWanted = b.createOrFold<arith::AndIOp>(fits, isWanted);
+    }
+    emitStoreIf(b, isWanted, buffer.emitPointer(b, element), value);
   }
 }
 
@@ -123,27 +129,25 @@ static Results lowerExtract(ThreadBuilder &b, tile::ExtractOp op,
   if (!op.getScratch())
     return lowerRenaming(b, op, operands);
   const Layout &source = getLayoutOf(op.getSource());
-  SharedBuffer buffer =
-      getBufferFor(b, op.getSource(), operands.getScratch().front());
-  emitWrite(b, operands.getSource(), buffer, source, b.getPlace());
-  tma::SyncOp::create(b, tma::Scope::Group);
-
-  SmallVector<Value> offsets, registers;
+  const Layout *layout = tile::getLayout(op.getType());
+  Layout part = layout ? *layout : getScalarLayout(op, source.getRank());
+  SmallVector<Value> shifts;
   for (auto [offset, extent, whole] : llvm::zip_equal(
-           operands.getOffsets(), op.getExtents(), source.getShape())) {
+           operands.getOffsets(), part.getShape(), source.getShape())) {
     Value clamped = b.createOrFold<arith::MaxSIOp>(
         offset.front(), arith::ConstantIndexOp::create(b, 0));
     clamped = b.createOrFold<arith::MinSIOp>(
         clamped, arith::ConstantIndexOp::create(b, whole - extent));
-    offsets.push_back(
-        b.createOrFold<arith::IndexCastOp>(b.getI32Type(), clamped));
+    clamped = b.createOrFold<arith::IndexCastOp>(b.getI32Type(), clamped);
+    shifts.push_back(b.createOrFold<arith::SubIOp>(emitI32(b, 0), clamped));
   }
-  if (!isa<TensorType>(op.getType()))
-    return {{buffer.emitLoad(b, offsets)}};
-  forEachElement(b, getLayoutOf(op), offsets, [&](int64_t, ValueRange element) {
-    registers.push_back(buffer.emitLoad(b, element));
-  });
-  return {registers};
+
+  SharedBuffer buffer =
+      getBufferFor(b, part, getElementTypeOrSelf(op.getType()),
+                   operands.getScratch().front());
+  emitPaste(b, operands.getSource(), source, buffer, shifts);
+  tma::SyncOp::create(b, tma::Scope::Group);
+  return {emitRead(b, buffer, part, b.getPlace())};
 }
 
 static Results lowerConcat(ThreadBuilder &b, tile::ConcatOp op,
@@ -155,20 +159,16 @@ static Results lowerConcat(ThreadBuilder &b, tile::ConcatOp op,
     return {pick(all, *findRenaming(op))};
   }
 
-  SharedBuffer buffer = getBufferFor(b, op, operands.getScratch().front());
-  SmallVector<Value> offsets(op.getType().getRank(), emitI32(b, 0));
+  SharedBuffer buffer =
+      getBufferFor(b, getLayoutOf(op), op.getType().getElementType(),
+                   operands.getScratch().front());
+  SmallVector<Value> shifts(op.getType().getRank(), emitI32(b, 0));
   int64_t start = 0;
   for (auto [source, registers] :
        llvm::zip_equal(op.getSources(), operands.getSources())) {
-    const Layout &layout = getLayoutOf(source);
-    OpBuilder::InsertionGuard guard(b);
-    enterIfOwner(b, layout, b.getPlace());
-    offsets[op.getDim()] = emitI32(b, start);
-    forEachElement(b, layout, offsets, [&](int64_t reg, ValueRange element) {
-      Value stored = toStorage(b, registers[reg]);
-      LLVM::StoreOp::create(b, stored, buffer.emitPointer(b, element));
-    });
-    start += layout.getShape()[op.getDim()];
+    shifts[op.getDim()] = emitI32(b, start);
+    emitPaste(b, registers, getLayoutOf(source), buffer, shifts);
+    start += getLayoutOf(source).getShape()[op.getDim()];
   }
   tma::SyncOp::create(b, tma::Scope::Group);
   return {emitRead(b, buffer, getLayoutOf(op), b.getPlace())};

@@ -14,13 +14,11 @@
 
 namespace tilering {
 
+using tile::getLayoutOf;
+
 template <typename OpT>
 using Registers = typename mlir::OpConversionPattern<OpT>::OneToNOpAdaptor;
 using Results = llvm::SmallVector<llvm::SmallVector<mlir::Value>>;
-
-inline const Layout &getLayoutOf(mlir::Value tensor) {
-  return *tile::getLayout(tensor.getType());
-}
 
 /// Builds the code that takes the place of one op.
 class ThreadBuilder : public mlir::ImplicitLocOpBuilder {

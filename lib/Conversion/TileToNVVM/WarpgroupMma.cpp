@@ -87,8 +87,7 @@ Value DescriptorEmitter::emit(int64_t mn, int64_t k) {
 }
 
 static WGMMATypes getInstructionType(Value operand) {
-  return TypeSwitch<Type, WGMMATypes>(
-             tile::getBareTileType(operand.getType()).getElementType())
+  return TypeSwitch<Type, WGMMATypes>(tile::getElementOf(operand))
       .Case([](Float16Type) { return WGMMATypes::f16; })
       .Case([](BFloat16Type) { return WGMMATypes::bf16; })
       .Case([](Float32Type) { return WGMMATypes::tf32; })
@@ -100,6 +99,8 @@ static WGMMATypes getInstructionType(Value operand) {
 static int64_t getInstructionN(tile::MmaOp op) {
   WarpgroupMmaTiling tiling = getWarpgroupTiling(op);
   auto suits = [&](int64_t n) {
+    if (n / 2 > getMaxResultRegisters(op))
+      return false;
     if (op.getType().getElementType().isInteger())
       return n <= 32 || (n <= 224 && n % 16 == 0);
     // Partial sums take registers of their own.
@@ -107,7 +108,7 @@ static int64_t getInstructionN(tile::MmaOp op) {
   };
   int64_t n = tiling.getInstructionN();
   while (tiling.getColumnsPerGroup() % n || !suits(n))
-    n -= 8;
+    n -= tiling.getGranuleN();
   return n;
 }
 

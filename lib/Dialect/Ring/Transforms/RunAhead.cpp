@@ -1,5 +1,6 @@
 //===- RunAhead.cpp - Pipelining within one role --------------------------===//
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -44,6 +45,25 @@ static bool mayRunEarly(Operation *op, MemoryRoots &roots,
   return !result.wasInterrupted();
 }
 
+/// Returns true if `loop` holds an op that must come before `ops` of later
+/// steps: an atomic that acquires, or a check that may guard an unmasked
+/// access.
+static bool mayBeForbidden(scf::ForOp loop, ArrayRef<Operation *> ops) {
+  bool needsGuard = llvm::any_of(ops, [](Operation *op) {
+    return op
+        ->walk([](Operation *nested) -> WalkResult {
+          return failure(isa<memref::LoadOp, memref::SubViewOp>(nested));
+        })
+        .wasInterrupted();
+  });
+  WalkResult result = loop.walk([&](Operation *op) -> WalkResult {
+    auto atomic = dyn_cast<tile::AtomicOp>(op);
+    return failure(atomic ? atomic.acquires()
+                          : needsGuard && isa<tile::AssertOp>(op));
+  });
+  return result.wasInterrupted();
+}
+
 /// Completes `production.ops`. Fails if they depend on an earlier step.
 static LogicalResult collectOps(Production &production) {
   scf::ForOp loop = production.loop;
@@ -55,9 +75,9 @@ static LogicalResult collectOps(Production &production) {
     if (next >= production.protocol.size() &&
         !mayRunEarly(op, roots, usesInLoop))
       return failure();
-    if (auto fill = dyn_cast<FillOp>(op))
-      for (Value array : roots.get(fill.getPartition()))
-        if (!usesInLoop.getWriters(array).empty())
+    if (isa<FillOp>(op))
+      for (auto [root, isWrite] : roots.getAccesses(op))
+        if (!isWrite && !usesInLoop.getWriters(root).empty())
           return failure();
     SetVector<Value> inputs(llvm::from_range, op->getOperands());
     getUsedValuesDefinedAbove(op->getRegions(), inputs);
@@ -70,6 +90,8 @@ static LogicalResult collectOps(Production &production) {
       ops.insert(input.getDefiningOp());
     }
   }
+  if (mayBeForbidden(loop, ops.getArrayRef()))
+    return failure();
   production.ops = ops.takeVector();
   llvm::sort(production.ops, [](Operation *lhs, Operation *rhs) {
     return lhs->isBeforeInBlock(rhs);
@@ -140,13 +162,18 @@ static void runAhead(const Production &production, int64_t distance) {
   Value steps = arith::ConstantOp::create(
       b, b.getIntegerAttr(loop.getStep().getType(), distance));
   Value span = b.createOrFold<arith::MulIOp>(loop.getStep(), steps);
-  auto hasStepAhead = [&](Value counter) {
+  // For a counter below its bound, nothing here can wrap, as `span` may.
+  auto hasStepAhead = [&](Value counter) -> Value {
     Value left = b.createOrFold<arith::SubIOp>(loop.getUpperBound(), counter);
-    return arith::CmpIOp::create(b, arith::CmpIPredicate::sgt, left, span);
+    Value stepsLeft = b.createOrFold<arith::CeilDivUIOp>(left, loop.getStep());
+    return arith::CmpIOp::create(b, arith::CmpIPredicate::ugt, stepsLeft,
+                                 steps);
   };
 
   Value first = loop.getLowerBound();
-  Value isLong = hasStepAhead(first);
+  Value hasSteps = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, first,
+                                         loop.getUpperBound());
+  Value isLong = arith::AndIOp::create(b, hasSteps, hasStepAhead(first));
   Value end = arith::SelectOp::create(
       b, isLong, b.createOrFold<arith::AddIOp>(first, span),
       loop.getUpperBound());

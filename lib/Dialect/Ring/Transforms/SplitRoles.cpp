@@ -8,10 +8,12 @@
 
 #include "Slice.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Analysis/RingUses.h"
 #include "tilering/Dialect/Ring/Transforms/Passes.h"
 
@@ -45,16 +47,22 @@ public:
   /// any.
   Operation *plan();
 
+  /// Returns a product whose sums need the registers that "load" would take.
+  Operation *findCrowdedProduct(const Chip &chip);
+
   void split(const Chip &chip);
 
 private:
   void seed();
   void addWritersOfBuffers(Slice &slice, function_ref<bool(Operation *)> owns);
   void growLoadRole(bool mayWriteBuffers);
-  Operation *findUnclonable();
+  void repeatAssertions();
+  Operation *findUnclonable(const Slice &slice);
   void buildRole(OpBuilder &builder, StringRef name, int64_t warps,
                  IntegerAttr registers, const Slice &slice);
   int64_t estimateLoadRegisters(const Chip &chip) const;
+  int64_t getEntryRegisters(const Chip &chip, int64_t extraWarps);
+  int64_t getMathRegisters(const Chip &chip);
 
   tile::KernelOp kernel;
   MemoryRoots roots;
@@ -129,15 +137,25 @@ void RoleSplitter::growLoadRole(bool mayWriteBuffers) {
   });
 }
 
-/// Returns an op that "load" needs but that only "math" may run.
-Operation *RoleSplitter::findUnclonable() {
-  for (Operation *op : load.getOps()) {
-    if (isa<WaitOp, tile::MmaOp>(op))
-      return op;
-    // Other threads would add in another order, and the roles could disagree.
-    if (isa<tile::ReduceOp, tile::ScanOp>(op) &&
-        llvm::any_of(op->getRegion(0).getArgumentTypes(),
-                     llvm::IsaPred<FloatType>))
+/// Returns true if two copies of `op` could round differently, after which the
+/// roles could take different branches.
+static bool mayDiffer(Operation *op) {
+  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
+    return flagged.getFastMathFlagsAttr() &&
+           flagged.getFastMathFlagsAttr().getValue() !=
+               arith::FastMathFlags::none;
+  return isa<tile::ReduceOp, tile::ScanOp>(op) &&
+         llvm::any_of(op->getRegion(0).getArgumentTypes(),
+                      llvm::IsaPred<FloatType>);
+}
+
+/// Returns an op of `slice` that only "math" may run.
+Operation *RoleSplitter::findUnclonable(const Slice &slice) {
+  for (Operation *op : slice.getOps()) {
+    // A layout is for the kernel's present warps.
+    if (isa<WaitOp, tile::MmaOp>(op) || mayDiffer(op) ||
+        (!isControlFlow(op) &&
+         llvm::any_of(op->getResultTypes(), tile::getLayout)))
       return op;
     for (const Access &access : roots.getAccesses(op))
       if (isa<BlockArgument>(access.root) &&
@@ -147,6 +165,24 @@ Operation *RoleSplitter::findUnclonable() {
   return nullptr;
 }
 
+/// A check of scalars may guard an unmasked access, which "load" would reach
+/// first.
+void RoleSplitter::repeatAssertions() {
+  if (llvm::none_of(load.getOps(),
+                    llvm::IsaPred<memref::LoadOp, memref::SubViewOp>))
+    return;
+  kernel.walk([&](tile::AssertOp check) {
+    Slice inputs(kernel);
+    inputs.add(check);
+    if (!findUnclonable(inputs) &&
+        llvm::none_of(inputs.getOps(), [](Operation *op) {
+          return isa<tma::AllocOp>(op) ||
+                 llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
+        }))
+      load.add(check);
+  });
+}
+
 Operation *RoleSplitter::plan() {
   seed();
   auto ownsAll = [](Operation *) { return true; };
@@ -154,7 +190,7 @@ Operation *RoleSplitter::plan() {
 
   Slice seeded = load;
   growLoadRole(/*mayWriteBuffers=*/true);
-  if (findUnclonable()) {
+  if (findUnclonable(load)) {
     // What "load" cannot compute, "math" may still write to a buffer for it.
     load = seeded;
     guardedWrites.clear();
@@ -163,11 +199,13 @@ Operation *RoleSplitter::plan() {
       math.add(writer);
     addWritersOfBuffers(math, ownsAll);
   }
-  if (Operation *obstacle = findUnclonable())
+  if (Operation *obstacle = findUnclonable(load))
     return obstacle;
+  repeatAssertions();
 
+  AcquireOrder atomics(kernel);
   for (Operation *op : load.getOps()) {
-    if (isa<AcquireOp>(op) && math.contains(op))
+    if (isa<AcquireOp>(op) && (math.contains(op) || atomics.mayPrecede(op)))
       return op;
     if (isa<CreateOp>(op) || (isa<tma::AllocOp>(op) && math.contains(op)))
       common.insert(op);
@@ -192,6 +230,37 @@ int64_t RoleSplitter::estimateLoadRegisters(const Chip &chip) const {
       }))
     perThread += copyRegisters;
   return scalarRoleRegisters + llvm::alignDown(perThread, chip.registerGranule);
+}
+
+int64_t RoleSplitter::getEntryRegisters(const Chip &chip, int64_t extraWarps) {
+  return chip.getEntryRegisters(kernel.getNumWarps() + extraWarps,
+                                kernel.getBlocksPerMultiprocessor());
+}
+
+int64_t RoleSplitter::getMathRegisters(const Chip &chip) {
+  int64_t warps = kernel.getNumWarps();
+  int64_t entry = getEntryRegisters(chip, loadWarps);
+  int64_t spare = (entry - estimateLoadRegisters(chip)) * loadWarps;
+  if (spare <= 0 || warps % warpsPerWarpgroup)
+    return entry;
+  return std::max<int64_t>(entry,
+                           llvm::alignDown(std::min(entry + spare / warps,
+                                                    chip.maxRegistersPerThread),
+                                           chip.registerGranule));
+}
+
+Operation *RoleSplitter::findCrowdedProduct(const Chip &chip) {
+  int64_t threads = kernel.getNumWarps() * threadsPerWarp;
+  for (Operation *op : math.getOps()) {
+    auto mma = dyn_cast<tile::MmaOp>(op);
+    if (!mma)
+      continue;
+    int64_t needed =
+        mma.getType().getNumElements() / threads + mmaOverheadRegisters;
+    if (needed > getMathRegisters(chip) && needed <= getEntryRegisters(chip, 0))
+      return op;
+  }
+  return nullptr;
 }
 
 void RoleSplitter::buildRole(OpBuilder &builder, StringRef name, int64_t warps,
@@ -225,15 +294,9 @@ void RoleSplitter::split(const Chip &chip) {
       op->moveBefore(&body.front());
 
   int64_t mathWarps = kernel.getNumWarps();
-  int64_t entry = chip.getEntryRegisters(loadWarps + mathWarps,
-                                         kernel.getBlocksPerMultiprocessor());
   int64_t loadRegisters = estimateLoadRegisters(chip);
-  int64_t spare = std::max<int64_t>(entry - loadRegisters, 0) * loadWarps;
-  int64_t mathRegisters = llvm::alignDown(
-      std::min(entry + spare / mathWarps, chip.maxRegistersPerThread),
-      chip.registerGranule);
-  bool movesRegisters =
-      mathRegisters > entry && mathWarps % warpsPerWarpgroup == 0;
+  int64_t mathRegisters = getMathRegisters(chip);
+  bool movesRegisters = mathRegisters > getEntryRegisters(chip, loadWarps);
 
   auto builder = OpBuilder::atBlockTerminator(&body);
   auto count = [&](int64_t registers) {
@@ -297,6 +360,8 @@ struct SplitRolesPass : ring::impl::RingSplitRolesPassBase<SplitRolesPass> {
     RoleSplitter splitter(kernel);
     if (Operation *op = splitter.plan())
       return decline(op, "both the loads and the rest depend on this op");
+    if (Operation *op = splitter.findCrowdedProduct(*chip))
+      return decline(op, "this product needs the registers of the other warps");
     splitter.split(*chip);
     if (failed(dropUnusedValues(kernel))) {
       kernel.emitError("the roles did not simplify");

@@ -11,10 +11,6 @@ using namespace tilering::tile;
 // Products
 //===----------------------------------------------------------------------===//
 
-static Type getElementOf(Value operand) {
-  return getBareTileType(operand.getType()).getElementType();
-}
-
 static bool isFp8(Type type) {
   return isa<Float8E4M3FNType, Float8E5M2Type>(type);
 }

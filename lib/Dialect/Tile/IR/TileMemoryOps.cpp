@@ -26,12 +26,6 @@ static LogicalResult verifyElement(Operation *op, StringRef role, Type element,
   return success();
 }
 
-static LogicalResult verifyRunsInAllThreads(Operation *op) {
-  if (op->getParentOfType<tma::ElectOp>())
-    return op->emitOpError("needs all threads, but is run by one");
-  return success();
-}
-
 static LogicalResult emitWrongTile(Operation *op, Type container, Type tile) {
   return op->emitOpError() << "needs a tile like " << getBareTileType(container)
                            << ", but has " << tile;
@@ -85,7 +79,7 @@ LogicalResult tile::verifyCopy(CopyOpInterface op) {
   PartitionType partition = op.getPartition().getType();
   RankedTensorType tile = getBareTileType(op.getTile().getType());
   if (failed(verifyIndexCount(op, partition.getRank(), op.getIndices())) ||
-      (isa<FetchOp>(op) && failed(verifyRunsInAllThreads(op))))
+      (isa<FetchOp>(op) && failed(tma::verifyRunsInAllThreads(op))))
     return failure();
   if (tile.getRank() == 0 || std::ssize(op.getTileDims()) != tile.getRank() ||
       tile.getNumElements() != partition.getTileType().getNumElements() ||
@@ -188,7 +182,7 @@ static bool hasAtomic(AtomicKind kind, Type element) {
 
 LogicalResult AtomicOp::verify() {
   if (failed(verifyPlaces(*this, getType())) ||
-      failed(verifyRunsInAllThreads(*this)))
+      failed(tma::verifyRunsInAllThreads(*this)))
     return failure();
   Type element = getElementTypeOrSelf(getType());
   if (!hasAtomic(getKind(), element))

@@ -34,10 +34,6 @@ static ArrayRef<int64_t> getShape(Value tensor) {
   return cast<RankedTensorType>(tensor.getType()).getShape();
 }
 
-static const Layout &getLayoutOf(Value tensor) {
-  return *getLayout(tensor.getType());
-}
-
 static int64_t getNumWarps(Value value) {
   return value.getParentRegion()
       ->getParentOfType<ThreadGroupOpInterface>()

@@ -1,4 +1,5 @@
 tilering_add_mlir_library(TileRingTileTransforms
+  AddVariants.cpp
   Arithmetic.cpp
   AssignLayouts.cpp
   AssignRegisterLayouts.cpp

@@ -1,15 +1,15 @@
 //===- PlanCopies.cpp - Choosing what moves each tile ---------------------===//
 
+#include "PlanCopies.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Analysis/MmaTiling.h"
-#include "tilering/Dialect/Ring/IR/Ring.h"
+#include "tilering/Analysis/RingUses.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tilering::tile {
-#define GEN_PASS_DEF_TILEADDVARIANTSPASS
 #define GEN_PASS_DEF_TILEPLANCOPIESPASS
 #include "tilering/Dialect/Tile/Transforms/Passes.h.inc"
 } // namespace tilering::tile
@@ -26,7 +26,9 @@ static bool usesCopyEngine(Operation *op) {
     return load.getVia() == CopyEngine::Tma;
   if (auto store = dyn_cast<StoreOp>(op))
     return store.getVia() == CopyEngine::Tma;
-  return isa<ring::FillOp, tma::LoadOp, tma::StoreOp>(op);
+  if (auto fill = dyn_cast<ring::FillOp>(op))
+    return !needsThreads(fill);
+  return isa<tma::LoadOp, tma::StoreOp>(op);
 }
 
 static Obstacle findMapObstacle(CopyOpInterface copy) {
@@ -103,8 +105,7 @@ private:
   MemoryUses uses;
   /// The values on which the place of some load depends.
   SetVector<Value> addressInputs;
-  /// The first statement of the kernel with an atomic that acquires.
-  Operation *firstAcquire = nullptr;
+  AcquireOrder acquires;
   bool releases = false;
   DenseMap<Value, bool> storedByThreads;
 };
@@ -112,12 +113,9 @@ private:
 
 static constexpr StringLiteral hintReason = "the kernel's 'tma' hint is false";
 
-Planner::Planner(KernelOp kernel) : kernel(kernel), uses(kernel, roots) {
-  kernel.walk([&](AtomicOp atomic) {
-    releases |= atomic.releases();
-    if (atomic.acquires() && !firstAcquire)
-      firstAcquire = kernel.getBody()->findAncestorOpInBlock(*atomic);
-  });
+Planner::Planner(KernelOp kernel)
+    : kernel(kernel), uses(kernel, roots), acquires(kernel) {
+  kernel.walk([&](AtomicOp atomic) { releases |= atomic.releases(); });
   findAddressInputs();
 }
 
@@ -137,10 +135,10 @@ Obstacle Planner::findRingObstacle(LoadOp load) {
   for (Value array : roots.get(load.getPartition()))
     if (!uses.getWriters(array).empty())
       return "the kernel also writes its array";
-  if (firstAcquire &&
-      !kernel.getBody()->findAncestorOpInBlock(*load)->isBeforeInBlock(
-          firstAcquire))
+  if (acquires.mayPrecede(load))
     return "it may follow an atomic that acquires";
+  if (llvm::any_of(load.getIndices().getTypes(), llvm::IsaPred<tma::ViewType>))
+    return "its list is in a shared buffer, which may change";
   if (ring::getSpecialization(kernel))
     return "the kernel has its own roles, which load with 'ring.fill'";
 
@@ -235,6 +233,18 @@ LogicalResult Planner::checkEngines(Value array) {
   return error;
 }
 
+bool tile::wouldChooseTma(KernelOp kernel) {
+  Planner planner(kernel);
+  auto isChosen = [&](auto op) {
+    return op && !op.getVia() && planner.plan(op).engine == CopyEngine::Tma;
+  };
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    return failure(isChosen(dyn_cast<LoadOp>(op)) ||
+                   isChosen(dyn_cast<StoreOp>(op)));
+  });
+  return kernel.getTma() != false && result.wasInterrupted();
+}
+
 static void explain(CopyOpInterface copy, const Plan &plan) {
   InFlightDiagnostic remark = emitRemark(copy.getLoc(), "copied by ");
   if (plan.engine != CopyEngine::Tma)
@@ -280,34 +290,6 @@ struct PlanCopiesPass : tile::impl::TilePlanCopiesPassBase<PlanCopiesPass> {
           return failed(planner.checkEngines(array));
         }))
       signalPassFailure();
-  }
-};
-
-struct AddVariantsPass : tile::impl::TileAddVariantsPassBase<AddVariantsPass> {
-  static bool wouldChooseTma(KernelOp kernel) {
-    Planner planner(kernel);
-    auto keepsOff = [&](auto op) -> WalkResult {
-      return success(op.getVia() || planner.plan(op).engine != CopyEngine::Tma);
-    };
-    return kernel.getTma() != false &&
-           (kernel.walk([&](LoadOp op) { return keepsOff(op); })
-                .wasInterrupted() ||
-            kernel.walk([&](StoreOp op) { return keepsOff(op); })
-                .wasInterrupted());
-  }
-
-  void runOnOperation() override {
-    SymbolTable symbols(getOperation());
-    for (KernelOp kernel : llvm::to_vector(getOperation().getOps<KernelOp>())) {
-      auto next = dyn_cast_or_null<KernelOp>(kernel->getNextNode());
-      if ((next && next.getVariantOf()) || !wouldChooseTma(kernel))
-        continue;
-      auto general = cast<KernelOp>(kernel->clone());
-      general.setSymName((kernel.getSymName() + "_general").str());
-      general.setVariantOf(kernel.getSymName());
-      general.setTma(false);
-      symbols.insert(general, std::next(kernel->getIterator()));
-    }
   }
 };
 } // namespace

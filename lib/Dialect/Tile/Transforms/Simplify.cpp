@@ -3,6 +3,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/LaunchProgram.h"
 #include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
@@ -45,13 +46,15 @@ static LogicalResult joinStore(StoreOp store, PatternRewriter &rewriter) {
 
 /// The launch knows the sizes of views only as the values that made them.
 static LogicalResult countByHand(CountOp count, PatternRewriter &rewriter) {
-  auto partition = count.getPartition().getDefiningOp<PartitionOp>();
-  if (!partition || !partition.getArray().getDefiningOp<memref::SubViewOp>())
+  std::optional<ArrayWindow> window = ArrayWindow::get(count.getPartition());
+  if (!window || window->isWhole() ||
+      getThreadGroup(count) !=
+          getThreadGroup(window->getArray().getDefiningOp()))
     return rewriter.notifyMatchFailure(count, "is not of a view");
   ImplicitLocOpBuilder b(count.getLoc(), rewriter);
-  Value size = memref::DimOp::create(b, partition.getArray(), count.getDim());
+  Value size = memref::DimOp::create(b, window->getArray(), count.getDim());
   Value extent = arith::ConstantIndexOp::create(
-      b, partition.getType().getTileShape()[count.getDim()]);
+      b, count.getPartition().getType().getTileShape()[count.getDim()]);
   rewriter.replaceOpWithNewOp<arith::CeilDivSIOp>(count, size, extent);
   return success();
 }

@@ -70,6 +70,12 @@ LogicalResult TensorMapOp::verify() {
   return success();
 }
 
+LogicalResult tma::verifyRunsInAllThreads(Operation *op) {
+  if (op->getParentOfType<ElectOp>())
+    return op->emitOpError("needs all threads, but is run by one");
+  return success();
+}
+
 static LogicalResult verifyRunsInOneThread(Operation *op) {
   auto elect = op->getParentOfType<ElectOp>();
   if (!elect || elect.getScope() != Scope::Group)

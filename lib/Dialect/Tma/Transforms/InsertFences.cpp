@@ -303,10 +303,12 @@ void FenceInserter::record(Operation *op, State &state) {
       progress.generic = progress.async = Reach::Warp;
     else if (!asyncRoots.contains(root))
       progress.async = Reach::Group;
-    // A thread's latest read is the least ordered, so one entry serves for all.
-    Operation *entry = isWrite || usesAsyncProxy(op)
-                           ? op
-                           : firstReaders.try_emplace(root, op).first->second;
+    // A thread's latest read is the least ordered, so one entry serves for all,
+    // except that of an op whose write then replaces it.
+    Operation *entry =
+        isWrite || usesAsyncProxy(op) || isa<tile::ScratchOpInterface>(op)
+            ? op
+            : firstReaders.try_emplace(root, op).first->second;
     state[{entry, root}] = {isWrite, progress};
   }
 }

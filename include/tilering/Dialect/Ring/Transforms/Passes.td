@@ -18,7 +18,8 @@ def RingSplitRolesPass
     writes, between two barriers of the whole block.
 
     A kernel stays as it is if its `specialize` hint is false, if it
-    synchronizes threads itself, or if its loads depend on what it computes.
+    synchronizes threads itself, if its loads depend on what it computes, or if
+    a product would no longer fit its registers.
   }];
   let options = [
     Option<"remarks", "remarks", "bool", "false",

@@ -49,9 +49,19 @@ namespace tilering::tile {
 /// Returns the layout of a tensor type, or null if it has none.
 const Layout *getLayout(mlir::Type type);
 
+/// Returns the layout of a tensor that has one.
+inline const Layout &getLayoutOf(mlir::Value tensor) {
+  return *getLayout(tensor.getType());
+}
+
 /// Returns the tensor type without a layout that has the shape and the element
 /// type of a tensor, of a view, or of a partition's tiles.
 mlir::RankedTensorType getBareTileType(mlir::Type type);
+
+/// Returns the element type of a tensor or a view.
+inline mlir::Type getElementOf(mlir::Value tile) {
+  return getBareTileType(tile.getType()).getElementType();
+}
 
 /// Returns a tensor like `type` of other elements, or for a scalar `element`.
 mlir::Type withElementType(mlir::Type type, mlir::Type element);

@@ -131,10 +131,10 @@ def Tile_AssumeOp : Tile_Op<"assume",
     [MemoryEffects<[MemWrite<Tile_LaunchResource>]>]> {
   let summary = "States a fact that the compiler may rely on";
   let description = [{
-    Bounds let the compiler drop checks and narrow its arithmetic. Divisibility,
-    written as a remainder that is equal to zero, lets TMA store to a view: one
-    whose rows start at a multiple of 16 bytes, and whose sizes are multiples of
-    the tile's or reach the array's end.
+    Bounds reach LLVM, which drops the comparisons that they decide and narrows
+    divisions. Divisibility, written as a remainder that is equal to zero, lets
+    TMA store to a view: one whose rows start at a multiple of 16 bytes, and
+    whose sizes are multiples of the tile's or reach the array's end.
 
     The fact is checked. If it is an `arith.cmpi`, outside all control flow, of
     values that the host can compute as for `tile.grid`, the launch refuses

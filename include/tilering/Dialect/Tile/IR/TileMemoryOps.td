@@ -58,9 +58,9 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments,
     tiles have an extent of 1. Its type is written only if it does, or has a
     layout.
 
-    An index may instead be a tile of rank 1 that lists, in elements, the
-    position of each slice along that dimension. This gathers rows; a position
-    outside the array, such as -1, masks its row.
+    An index may instead be a tensor or a view of rank 1 that lists, in elements,
+    the position of each slice along that dimension. This gathers rows; a
+    position outside the array, such as -1, masks its row.
 
     `via` says what moves the data: `tma` or `cp_async` into a ring, or
     `threads` into their registers. Without it, `--tile-plan-copies` decides.
@@ -237,7 +237,7 @@ def Tile_AtomicOp : Tile_ElementAccessOp<"atomic", "value", [
     | Kind | Elements |
     |---|---|
     | `add` | i32, i64, f16, bf16, f32 (with denormals flushed to zero), f64 |
-    | `min`, `max`, `exchange` | i32 and i64 (signed), f32, f64 |
+    | `min`, `max`, `exchange` | i32 and i64 (signed), f32 and f64 (a number wins over NaN) |
     | `umin`, `umax`, `and`, `or`, `xor` | i32, i64 |
 
     By default the update is `relaxed`. With `release` or `acq_rel`, a block

@@ -40,6 +40,9 @@ inline constexpr int64_t arrayAlignment = 16;
 /// Returns true for the types that arrays and views can hold.
 bool isStorable(mlir::Type elementType);
 
+/// Emits an error if `op` is inside an election.
+mlir::LogicalResult verifyRunsInAllThreads(mlir::Operation *op);
+
 /// Checks the rank and the size of a tile.
 mlir::LogicalResult
 verifyTileShape(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,
