@@ -75,6 +75,13 @@ class OperandTest(KernelTest):
                 c = kernel.run(a, b, garbage(128, 192))[2]
                 self.assert_equal(c, product(a, b))
 
+    def test_blocks_that_start_with_few_registers(self):
+        a, b = integers(136, 72), integers(72, 264)
+        for n, warps in [(128, "8, occupancy = 2"), (256, "16")]:
+            source = matmul_source((128, n, 32), [ROWS] * 3, "f16", warps)
+            for kernel in self.default_kernels(source):
+                self.assert_equal(kernel.run(a, b, garbage(136, 264))[2], product(a, b))
+
     def test_extents_that_are_not_powers_of_two(self):
         self.check((80, 112, 96), warps=5)
         self.check((96, 80, 112), (COLUMNS, COLUMNS, ROWS), warps=6)

@@ -126,7 +126,6 @@ tile.kernel @no_room(%C: memref<?x?xf32>, %n: index)
 
 // Operands must be in shared memory anyway, and a copy may name its engine.
 // CHECK-LABEL: @only_some_copies_can_do_without
-// expected-remark @below {{not specialized: shared memory is short}}
 tile.kernel @only_some_copies_can_do_without(%A: !array, %B: memref<?x?xf32>, %n: index)
     attributes {target = "sm_120a", warps = 8} {
   %operands = tile.partition %A : !tiles

@@ -19,10 +19,10 @@ tile.kernel @no_buffer(%one: f32) attributes {target = "sm_90a", warps = 2} {
 tile.kernel @small_buffer(%one: f32, %i: index)
     attributes {target = "sm_90a", warps = 1} {
   %x = tensor.splat %one : tensor<32xf32, #lanes>
-  %view = tma.alloc : !tma.view<127xi8 order [0]>
+  %view = tma.alloc : !tma.view<3xi8 order [0]>
   // expected-error @below {{cannot be lowered: it has too small a buffer}}
   // expected-error @below {{failed to legalize}}
-  tile.extract %x[%i] through(%view : !tma.view<127xi8 order [0]>)
+  tile.extract %x[%i] through(%view : !tma.view<3xi8 order [0]>)
       : tensor<32xf32, #lanes> -> f32
 }
 

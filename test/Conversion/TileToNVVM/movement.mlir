@@ -79,11 +79,11 @@ tile.kernel @between_warps(%x: i32) attributes {target = "sm_90a", warps = 2} {
 // CHECK-LABEL: @offset_known_at_run_time
 tile.kernel @offset_known_at_run_time(%x: i32, %i: index)
     attributes {target = "sm_90a", warps = 2} {
-  // CHECK: llvm.store {{.+}} : vector<4xi32>, !llvm.ptr<3>
-  // CHECK-NEXT: tma.sync group
   // CHECK: %[[POSITIVE:.+]] = arith.maxsi %i, %c0
   // CHECK: arith.minsi %[[POSITIVE]], %c255
-  // CHECK: llvm.load {{.+}} : !llvm.ptr<3> -> i32
+  // CHECK-COUNT-4: "@$0 st.shared.u32
+  // CHECK-NEXT: tma.sync group
+  // CHECK: llvm.load {{.+}} : !llvm.ptr<3> -> vector<1xi32>
   %blocks = tensor.splat %x : !blocks
   %element = tile.extract %blocks[%i] : !blocks -> i32
 }
@@ -94,8 +94,8 @@ tile.kernel @offset_known_at_run_time(%x: i32, %i: index)
 // CHECK-LABEL: @all_parts_share_one_barrier
 tile.kernel @all_parts_share_one_barrier(%x: i32, %y: i32)
     attributes {target = "sm_90a", warps = 2} {
-  // CHECK-COUNT-4: llvm.store %x
-  // CHECK-COUNT-4: llvm.store %y
+  // CHECK-COUNT-4: st.shared.u32 {{.+}}, %x :
+  // CHECK-COUNT-4: st.shared.u32 {{.+}}, %y :
   // CHECK-NEXT: tma.sync group
   // CHECK-COUNT-2: llvm.load {{.+}} -> vector<4xi32>
   %xs = tensor.splat %x : !blocks

@@ -11,8 +11,11 @@ tile.kernel @two_steps_ahead(%X: memref<?xi32>, %first: index, %end: index, %ste
   // CHECK: %[[SPAN:.+]] = arith.muli %step, %[[TWO]]
 
   // A short loop has fewer steps to fill.
+  // CHECK: %[[HAS_STEPS:.+]] = arith.cmpi slt, %first, %end
   // CHECK: %[[LENGTH:.+]] = arith.subi %end, %first
-  // CHECK: %[[IS_LONG:.+]] = arith.cmpi sgt, %[[LENGTH]], %[[SPAN]]
+  // CHECK: %[[STEPS:.+]] = arith.ceildivui %[[LENGTH]], %step
+  // CHECK: %[[HAS_THREE:.+]] = arith.cmpi ugt, %[[STEPS]], %[[TWO]]
+  // CHECK: %[[IS_LONG:.+]] = arith.andi %[[HAS_STEPS]], %[[HAS_THREE]]
   // CHECK: %[[LIMIT:.+]] = arith.addi %first, %[[SPAN]]
   // CHECK: %[[FILL_END:.+]] = arith.select %[[IS_LONG]], %[[LIMIT]], %end
   // CHECK: %[[FILLED:.+]] = scf.for %[[EARLY:.+]] = %first to %[[FILL_END]] step %step
@@ -25,7 +28,8 @@ tile.kernel @two_steps_ahead(%X: memref<?xi32>, %first: index, %end: index, %ste
   // CHECK-NEXT:   ring.wait %{{.+}}[%[[TAIL]]]
   // CHECK-NEXT:   ring.release %{{.+}}[%[[TAIL]]]
   // CHECK:   %[[LEFT:.+]] = arith.subi %end, %[[K]]
-  // CHECK-NEXT:   %[[HAS_MORE:.+]] = arith.cmpi sgt, %[[LEFT]], %[[SPAN]]
+  // CHECK-NEXT:   %[[STEPS_LEFT:.+]] = arith.ceildivui %[[LEFT]], %step
+  // CHECK-NEXT:   %[[HAS_MORE:.+]] = arith.cmpi ugt, %[[STEPS_LEFT]], %[[TWO]]
   // CHECK-NEXT:   scf.if %[[HAS_MORE]]
   // CHECK-NEXT:     %[[LATER:.+]] = arith.addi %[[K]], %[[SPAN]]
   // CHECK-NEXT:     %[[INDEX:.+]] = arith.muli %[[LATER]], %[[LATER]]

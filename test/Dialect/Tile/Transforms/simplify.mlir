@@ -140,3 +140,17 @@ tile.kernel @no_call_next_to_wgmma(%n: index, %x: f16) {
   %sum = tile.mma %a, %a, %a : !tile, !tile -> !tile
   tile.print "sum", %sum : !tile
 }
+
+!erased = memref<?x?xi8, strided<[?, ?], offset: ?>>
+
+// CHECK-LABEL: @view_that_steps_and_drops
+tile.kernel @view_that_steps_and_drops(%X: memref<?x?x?xi8, strided<[?, 1, ?]>>, %n: index) {
+  // CHECK: %[[BLOCKS:.+]] = arith.ceildivsi %n, %c32
+  // CHECK: tile.grid %[[BLOCKS]]
+  %view = memref.subview %X[0, 1, 0] [1, 1, %n] [1, 3, 1]
+      : memref<?x?x?xi8, strided<[?, 1, ?]>> to memref<1x?xi8, strided<[3, ?], offset: 1>>
+  %cast = memref.cast %view : memref<1x?xi8, strided<[3, ?], offset: 1>> to !erased
+  %tiles = tile.partition %cast : !tile.partition<1x32, !erased>
+  %blocks = tile.count %tiles along 1 : !tile.partition<1x32, !erased>
+  tile.grid %blocks
+}

@@ -49,14 +49,14 @@ tile.kernel @reshapes() attributes {target = "sm_90a", warps = 2} {
   tile.reshape %x : !rows -> !dealt
 }
 
-// A buffer holds the whole of which others are parts.
+// A buffer holds the result.
 // CHECK-LABEL: @parts
 tile.kernel @parts(%i: index) attributes {target = "sm_90a", warps = 2} {
   %x = tile.iota along 0 : !dealt
   %past_the_end = arith.constant 100 : index
   // CHECK: tile.extract %{{.+}}[%c100] :
   %half = tile.extract %x[%past_the_end] : !dealt -> !half
-  // CHECK: tile.extract %{{.+}}[%i] through({{.+}} : !tma.view<64xi64
+  // CHECK: tile.extract %{{.+}}[%i] through({{.+}} : !tma.view<32xi64
   tile.extract %x[%i] : !dealt -> !half
   // CHECK: tile.extract %{{.+}}[%c100] through({{.+}} -> i32
   tile.extract %x[%past_the_end] : !dealt -> i32
