@@ -5,7 +5,7 @@ import itertools
 import unittest
 
 import numpy as np
-from common import DTYPES, KernelTest, garbage, instantiate, integers, product
+from common import DTYPES, KernelTest, edit, garbage, instantiate, integers, product
 
 import harness
 
@@ -106,6 +106,13 @@ class OperandTest(KernelTest):
         source = matmul_source((64, 16, 128), (ROWS, COLUMNS, ROWS), "f8E4M3FN", 4)
         for kernel in self.default_kernels(source):
             self.assert_equal(kernel.run(a, b, garbage(64, 16))[2], product(a, b))
+
+        # The simulator models that loss, so the promotion above is what prevents it.
+        if self.on_simulator:
+            fast = edit(source, "%b, %sum", "%b, %sum fast")
+            kernel = harness.compile_kernel(fast, "sm_90a")
+            sums = kernel.run(a, b, garbage(64, 16))[2]
+            self.assertTrue((sums < product(a, b)).all())
 
     def test_wider_than_a_box_or_an_instruction(self):
         self.check((64, 320, 16), (ROWS, COLUMNS, ROWS), warps=8)
