@@ -1,6 +1,7 @@
 //===- Movement.cpp - Elements that change places -------------------------===//
 
 #include "TileToNVVM/Movement.h"
+
 #include "TileToNVVM/InlinePtx.h"
 #include "TileToNVVM/Packing.h"
 #include "TileToNVVM/SharedMemory.h"

@@ -71,7 +71,14 @@ def _evaluate(b, name, operands, ulps, flag=None):
     text = f"{name} {listed(operands)}{f' fastmath<{flag}>' if flag else ''} : {x.type}"
     result = b.tile(x.element, x.shape)
     features = [f"fastmath {flag}"] if flag else []
-    _output(b, b.compute(text, operands, result, _FUNCTIONS[name][0], features), ulps)
+    function = _FUNCTIONS[name][0]
+
+    def twin(*data):
+        # What overflows f32 is infinite before it meets fp8, which would saturate.
+        exact = function(*data)
+        return exact if x.element == F64 else np.asarray(exact).astype(np.float32)
+
+    _output(b, b.compute(text, operands, result, twin, features), ulps)
 
 
 def _precise(name, b):
