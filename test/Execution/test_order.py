@@ -49,6 +49,13 @@ class OrderTest(KernelTest):
                 total = np.square(x, dtype=np.float64).sum()
                 np.testing.assert_allclose(y[0], total, rtol=6 * F32_ROUNDOFF)
 
+    def test_unsigned_conversion_is_not_narrowed(self):
+        x = np.arange(512, dtype=np.int32)
+        small = (x & 127) - 64
+        for kernel in self.default_kernels(harness.inputs("unsigned_to_float.mlir")):
+            y = kernel.run(x, garbage(512), grid=[1])[1]
+            self.assert_equal(y, np.where(small < 0, 2.0**64, small))
+
     def test_store_to_a_view_that_folding_changes(self):
         x, y = integers(16, 32, dtype=np.float32), garbage(20, 32)
         for kernel in self.kernels(harness.inputs("folded_view.mlir")):

@@ -180,7 +180,7 @@ LogicalResult RegisterLayouts::anchorAccumulator(MmaOp mma) {
   FailureOr<MmaUnit> unit = chooseUnit(mma);
   if (failed(unit))
     return failure();
-  mma.setUnit(*unit);
+  mma.setUnit(unit);
   if (*unit == MmaUnit::Thread)
     return success();
 
@@ -246,8 +246,9 @@ void RegisterLayouts::suggestAcross(Operation *op) {
 }
 
 void RegisterLayouts::followSuggestions() {
-  for (size_t next = 0; next < fresh.size(); ++next) {
-    Value value = fresh[next];
+  size_t followed = 0; // Suggestions add to `fresh`.
+  while (followed < fresh.size()) {
+    Value value = fresh[followed++];
     if (Operation *definition = value.getDefiningOp())
       suggestAcross(definition);
     llvm::for_each(value.getUsers(), [&](Operation *op) { suggestAcross(op); });

@@ -28,7 +28,8 @@ static bool isRecomputable(Value value, int &budget) {
   if (!isa<TensorType>(value.getType()))
     return true;
   Operation *op = value.getDefiningOp();
-  return op && op->getNumResults() == 1 && budget-- > 0 &&
+  --budget;
+  return op && op->getNumResults() == 1 && budget >= 0 &&
          (isa<BroadcastOp, IotaOp, PermuteOp, tensor::SplatOp>(op) ||
           isa<arith::ArithDialect>(op->getDialect())) &&
          llvm::all_of(op->getOperands(), [&](Value operand) {
