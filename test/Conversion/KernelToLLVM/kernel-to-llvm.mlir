@@ -9,7 +9,8 @@
 // CHECK-SAME: %{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: i64, %{{[^:]+}}: i64, %{{[^:]+}}: i64,
 // CHECK-SAME: %{{[^:]+}}: f32,
 // CHECK-SAME: %{{[^:]+}}: !llvm.ptr {llvm.align = 64 : i64, llvm.byval = !llvm.array<128 x i8>, nvvm.grid_constant})
-// CHECK-SAME: nvvm.kernel, nvvm.minctasm = 1 : i32, nvvm.reqntid = array<i32: 384, 1, 1>, tile.manifest =
+// CHECK-SAME: nvvm.kernel, nvvm.minctasm = 1 : i32, nvvm.reqntid = array<i32: 384, 1, 1>
+// CHECK-SAME: passthrough = ["noimplicitfloat"], tile.manifest =
 tile.kernel @parameters(%X: memref<?xf32>, %factor: f32)
     attributes {target = "sm_90a", warps = 12} {
   %map = tma.tensor_map %X : memref<?xf32> -> !tma.map<64xf32 order [0]>
