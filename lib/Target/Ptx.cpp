@@ -63,6 +63,10 @@ private:
 
   FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &ir) override {
     llvm::for_each(ir, expandSignedBooleans);
+    // The optimizer has run without its vectorizers. The back end needs its
+    // own, to join the loads that the optimizer has taken apart.
+    for (llvm::Function &function : ir)
+      function.removeFnAttr(llvm::Attribute::NoImplicitFloat);
     if (language == Language::LLVM) {
       SmallVector<char, 0> text;
       llvm::raw_svector_ostream(text) << ir;

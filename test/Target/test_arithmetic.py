@@ -94,9 +94,8 @@ class ArithmeticTest(unittest.TestCase):
             "define float @__nv_expf(float %x) { ret float 1.5 }"
         )
         self.run_tool("llvm-as", "mine.ll", "-o", "mine.bc")
-        self.assertIn(
-            "store float 1.5", self.compile(EXP, "--libdevice=mine.bc", "--emit=llvm")
-        )
+        ir = self.compile(EXP, "--libdevice=mine.bc", "--emit=llvm")
+        self.assertRegex(ir, rf"st\.global\.u32.*i32 {0x3FC00000}\)")  # 1.5
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ struct LowerKernel : ConvertOpToLLVMPattern<tile::KernelOp> {
           rewriter.getI32IntegerAttr(occupancy ? occupancy.getInt() : 1)},
          {manifestAttrName, kernel.getManifestAttr()}}));
 
-    // This turns off LLVM's vectorizers. That of straight-line code narrows the
+    // This turns off the vectorizers. That of straight-line code narrows the
     // operands of `uitofp` wrongly, and is slow on large tiles.
     function->setPassthroughAttr(rewriter.getStrArrayAttr({"noimplicitfloat"}));
 
