@@ -219,6 +219,26 @@ CUresult cuTensorMapEncodeTiled(
   });
 }
 
+CUresult cuTensorMapEncodeIm2col(
+    CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *address,
+    const cuuint64_t *sizes, const cuuint64_t *strides, const int *,
+    const int *, cuuint32_t channels, cuuint32_t pixels, const cuuint32_t *,
+    CUtensorMapInterleave, CUtensorMapSwizzle swizzle, CUtensorMapL2promotion,
+    CUtensorMapFloatOOBfill) {
+  return callInContext("cuTensorMapEncodeIm2col", [&] {
+    if (reinterpret_cast<uintptr_t>(map) % alignof(CUtensorMap) != 0)
+      return CUDA_ERROR_INVALID_VALUE;
+    std::memset(map->opaque, 0xff, sizeof(map->opaque));
+    gpu.tensorMaps.push_back({type,
+                              reinterpret_cast<uintptr_t>(address),
+                              {sizes, sizes + rank},
+                              {strides, strides + rank - 1},
+                              {channels, pixels},
+                              swizzle});
+    return CUDA_SUCCESS;
+  });
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
                           void **parameters, void **) {
   return callInContext("cuLaunchKernelEx", [&] {

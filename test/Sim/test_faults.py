@@ -65,7 +65,7 @@ class FaultTest(unittest.TestCase):
         load = f"{INIT} {LOAD} [smem+128], [%map, {{0, 1}}], [smem];"
         self.check(
             load.replace("%map", "%x"),
-            "illegal tensor map: cuTensorMapEncodeTiled did not",
+            "illegal tensor map: the driver did not encode",
         )
         self.check(
             load.replace("2d", "1d").replace("0, 1}", "0}"), "it has rank 2, not 1"

@@ -36,6 +36,7 @@
   X(cuMemcpyDtoH)                                                              \
   X(cuMemsetD8Async)                                                           \
   X(cuTensorMapEncodeTiled)                                                    \
+  X(cuTensorMapEncodeIm2col)                                                   \
   X(cuLaunchKernelEx)                                                          \
   X(cuStreamSynchronize)
 

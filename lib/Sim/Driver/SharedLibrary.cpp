@@ -160,6 +160,19 @@ CUresult cuTensorMapEncodeTiled(
       interleave, swizzleMode, l2Promotion, fill);
 }
 
+CUresult cuTensorMapEncodeIm2col(
+    CUtensorMap *encoded, CUtensorMapDataType dataType, cuuint32_t rank,
+    void *address, const cuuint64_t *sizes, const cuuint64_t *strides,
+    const int *lowerCorner, const int *upperCorner, cuuint32_t channels,
+    cuuint32_t pixels, const cuuint32_t *elementStrides,
+    CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzleMode,
+    CUtensorMapL2promotion l2Promotion, CUtensorMapFloatOOBfill fill) {
+  return getTable().cuTensorMapEncodeIm2col(
+      encoded, dataType, rank, address, sizes, strides, lowerCorner,
+      upperCorner, channels, pixels, elementStrides, interleave, swizzleMode,
+      l2Promotion, fill);
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
                           void **arguments, void **extra) {
   return getTable().cuLaunchKernelEx(config, function, arguments, extra);

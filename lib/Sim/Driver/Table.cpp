@@ -302,17 +302,39 @@ static CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value,
   });
 }
 
+/// Fills the front of `to`. A `count` that does not fit stems from a bad rank,
+/// which the map's verifier reports.
+template <typename T, size_t capacity>
+static void readArray(std::array<T, capacity> &to, const T *from,
+                      uint32_t count) {
+  if (count <= capacity)
+    std::copy_n(from, count, to.begin());
+}
+
+/// Completes `map` with the arrays that both modes have, and encodes it.
+static Error encodeMap(CUtensorMap *encoded, TensorMap map,
+                       const cuuint64_t *sizes, const cuuint64_t *strides,
+                       const cuuint32_t *elementStrides) {
+  if (!isAddrAligned(Align::Of<CUtensorMap>(), encoded))
+    return makeError(CUDA_ERROR_INVALID_VALUE,
+                     "a CUtensorMap must be aligned to {0} bytes",
+                     alignof(CUtensorMap));
+  readArray(map.sizes, sizes, map.rank);
+  readArray(map.strides, strides, map.rank - 1);
+  readArray(map.elementStrides, elementStrides, map.rank);
+  if (Error error = map.verify())
+    return error;
+  map.encode(*encoded);
+  return Error::success();
+}
+
 static CUresult cuTensorMapEncodeTiled(
     CUtensorMap *encoded, CUtensorMapDataType dataType, cuuint32_t rank,
     void *address, const cuuint64_t *sizes, const cuuint64_t *strides,
     const cuuint32_t *box, const cuuint32_t *elementStrides,
     CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzleMode,
     CUtensorMapL2promotion l2Promotion, CUtensorMapFloatOOBfill fill) {
-  auto encode = [&]() -> Error {
-    if (!isAddrAligned(Align::Of<CUtensorMap>(), encoded))
-      return makeError(CUDA_ERROR_INVALID_VALUE,
-                       "a CUtensorMap must be aligned to {0} bytes",
-                       alignof(CUtensorMap));
+  auto encode = [&] {
     TensorMap map{.address = reinterpret_cast<uint64_t>(address),
                   .rank = rank,
                   .dataType = dataType,
@@ -320,20 +342,40 @@ static CUresult cuTensorMapEncodeTiled(
                   .swizzleMode = swizzleMode,
                   .l2Promotion = l2Promotion,
                   .fill = fill};
-    if (rank >= 1 && rank <= TensorMap::maxRank) {
-      std::copy_n(sizes, rank, map.sizes.begin());
-      std::copy_n(strides, rank - 1, map.strides.begin());
-      std::copy_n(box, rank, map.box.begin());
-      std::copy_n(elementStrides, rank, map.elementStrides.begin());
-    }
-    if (Error error = map.verify())
-      return error;
-    map.encode(*encoded);
-    return Error::success();
+    readArray(map.box, box, rank);
+    return encodeMap(encoded, map, sizes, strides, elementStrides);
   };
   return call(Needs::Context,
               {encoded, sizes, rank > 1 ? strides : sizes, box, elementStrides},
               encode);
+}
+
+static CUresult cuTensorMapEncodeIm2col(
+    CUtensorMap *encoded, CUtensorMapDataType dataType, cuuint32_t rank,
+    void *address, const cuuint64_t *sizes, const cuuint64_t *strides,
+    const int *lowerCorner, const int *upperCorner, cuuint32_t channels,
+    cuuint32_t pixels, const cuuint32_t *elementStrides,
+    CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzleMode,
+    CUtensorMapL2promotion l2Promotion, CUtensorMapFloatOOBfill fill) {
+  auto encode = [&] {
+    TensorMap map{.mode = TensorMap::Mode::Im2col,
+                  .address = reinterpret_cast<uint64_t>(address),
+                  .rank = rank,
+                  .box = {channels, pixels},
+                  .dataType = dataType,
+                  .interleave = interleave,
+                  .swizzleMode = swizzleMode,
+                  .l2Promotion = l2Promotion,
+                  .fill = fill};
+    uint32_t spatialRank = rank - TensorMap::numNonSpatialDims;
+    readArray(map.lowerCorner, lowerCorner, spatialRank);
+    readArray(map.upperCorner, upperCorner, spatialRank);
+    return encodeMap(encoded, map, sizes, strides, elementStrides);
+  };
+  return call(
+      Needs::Context,
+      {encoded, sizes, strides, lowerCorner, upperCorner, elementStrides},
+      encode);
 }
 
 static CUresult cuLaunchKernelEx(const CUlaunchConfig *config,

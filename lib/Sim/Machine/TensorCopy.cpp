@@ -41,6 +41,9 @@ static Expected<TensorMap> readMap(Warp &warp, unsigned lane, Location where) {
 static Error checkOperands(const TensorCopy &copy, const TensorMap &map,
                            Warp &warp, unsigned lane) {
   Type type = *map.getElementType();
+  if (map.mode != TensorMap::Mode::Tiled)
+    return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                      "illegal tensor map: it is for the im2col mode");
   if (map.rank != copy.coordinates.size())
     return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
                       "illegal tensor map: it has rank {0}, not {1}", map.rank,

@@ -51,8 +51,9 @@ static Error verifyModes(const TensorMap &map) {
   if (map.fill > CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA)
     return refuse("{0} is no fill mode", map.fill);
 
-  if (map.rank == 0 || map.rank > TensorMap::maxRank)
-    return refuse("the rank must be 1 to 5, but is {0}", map.rank);
+  unsigned minRank = map.mode == TensorMap::Mode::Im2col ? 3 : 1;
+  if (map.rank < minRank || map.rank > TensorMap::maxRank)
+    return refuse("the rank must be {0} to 5, but is {1}", minRank, map.rank);
   if (map.interleave != CU_TENSOR_MAP_INTERLEAVE_NONE && map.rank < 3)
     return refuse("interleaving needs a rank of 3 or more, but it is {0}",
                   map.rank);
@@ -89,13 +90,40 @@ static Error verifyExtents(const TensorMap &map) {
     if (!isUInt<32>(map.sizes[dim] - 1))
       return refuse("the size of dimension {0} must be 1 to 2^32, but is {1}",
                     dim, map.sizes[dim]);
-    if (map.box[dim] == 0 || map.box[dim] > 256)
-      return refuse("the box of dimension {0} must be 1 to 256, but is {1}",
-                    dim, map.box[dim]);
     if (map.elementStrides[dim] == 0 || map.elementStrides[dim] > 8)
       return refuse(
           "the element stride of dimension {0} must be 1 to 8, but is {1}", dim,
           map.elementStrides[dim]);
+  }
+  return Error::success();
+}
+
+static Error verifyTiledBox(const TensorMap &map) {
+  for (auto [dim, extent] : enumerate(ArrayRef(map.box).take_front(map.rank)))
+    if (extent == 0 || extent > 256)
+      return refuse("the box of dimension {0} must be 1 to 256, but is {1}",
+                    dim, extent);
+  return Error::success();
+}
+
+static Error verifyIm2colBox(const TensorMap &map) {
+  if (map.box[0] == 0 || map.box[0] > 256)
+    return refuse("the channels per pixel must be 1 to 256, but are {0}",
+                  map.box[0]);
+  if (map.box[1] == 0 || map.box[1] > 1024)
+    return refuse("the pixels per column must be 1 to 1024, but are {0}",
+                  map.box[1]);
+  unsigned width = map.getSpatialBitWidth();
+  for (unsigned dim = 1; dim + 1 < map.rank; ++dim) {
+    for (int32_t corner : {map.lowerCorner[dim - 1], map.upperCorner[dim - 1]})
+      if (!isIntN(width, corner))
+        return refuse("the corners of dimension {0} must be {1} to {2} at rank "
+                      "{3}, but one is {4}",
+                      dim, minIntN(width), maxIntN(width), map.rank, corner);
+    if (map.getFirstPosition(dim) > map.getLastPosition(dim))
+      return refuse("the corners of dimension {0} must enclose a pixel, but "
+                    "lie at {1} and {2}",
+                    dim, map.getFirstPosition(dim), map.getLastPosition(dim));
   }
   return Error::success();
 }
@@ -139,8 +167,9 @@ static Error verifyInnerBox(const TensorMap &map) {
 }
 
 Error TensorMap::verify() const {
-  for (auto *check :
-       {verifyModes, verifyExtents, verifyPackedElements, verifyInnerBox})
+  auto *verifyBox = mode == Mode::Tiled ? verifyTiledBox : verifyIm2colBox;
+  for (auto *check : {verifyModes, verifyExtents, verifyBox,
+                      verifyPackedElements, verifyInnerBox})
     if (Error error = check(*this))
       return error;
   return Error::success();
@@ -162,20 +191,29 @@ struct Encoding {
   /// Runtimes patch this word to work around older drivers.
   uint64_t ignored;
   uint64_t address;
-  std::array<uint64_t, TensorMap::maxRank> sizes;
   std::array<uint64_t, TensorMap::maxRank - 1> strides;
+  /// Each is one less than a size, which may be 2^32.
+  std::array<uint32_t, TensorMap::maxRank> lastIndices;
   std::array<uint16_t, TensorMap::maxRank> box;
   std::array<uint16_t, TensorMap::maxRank> elementStrides;
-  uint16_t rank, dataType, interleave, swizzleMode, l2Promotion, fill;
+  std::array<int16_t, std::tuple_size_v<TensorMap::Corner>> lowerCorner,
+      upperCorner;
+  uint16_t isIm2col, rank, dataType, interleave, swizzleMode, l2Promotion, fill;
+  std::array<uint16_t, 3> unused;
 };
 static_assert(sizeof(Encoding) == sizeof(CUtensorMap) &&
               std::has_unique_object_representations_v<Encoding>);
 } // namespace
 
 void TensorMap::encode(CUtensorMap &encoded) const {
-  Encoding fields{.address = address, .sizes = sizes, .strides = strides};
+  Encoding fields{.address = address, .strides = strides};
+  for (unsigned dim = 0; dim < rank; ++dim)
+    fields.lastIndices[dim] = sizes[dim] - 1;
   copy(box, fields.box.begin());
   copy(elementStrides, fields.elementStrides.begin());
+  copy(lowerCorner, fields.lowerCorner.begin());
+  copy(upperCorner, fields.upperCorner.begin());
+  fields.isIm2col = mode == Mode::Im2col;
   fields.rank = rank;
   fields.dataType = dataType;
   fields.interleave = interleave;
@@ -190,16 +228,20 @@ Expected<TensorMap> TensorMap::decode(const uint8_t *encoded) {
   Encoding fields;
   std::memcpy(&fields, encoded, sizeof(fields));
   if (fields.checksum != fields.computeChecksum())
-    return refuse("cuTensorMapEncodeTiled did not write these bytes");
-  TensorMap map{.address = fields.address,
+    return refuse("the driver did not encode these bytes");
+  TensorMap map{.mode = fields.isIm2col ? Mode::Im2col : Mode::Tiled,
+                .address = fields.address,
                 .rank = fields.rank,
-                .sizes = fields.sizes,
                 .strides = fields.strides,
                 .dataType = fields.dataType,
                 .interleave = fields.interleave,
                 .swizzleMode = fields.swizzleMode,
                 .l2Promotion = fields.l2Promotion,
                 .fill = fields.fill};
+  for (auto [size, lastIndex] : zip_equal(map.sizes, fields.lastIndices))
+    size = uint64_t{lastIndex} + 1;
+  copy(fields.lowerCorner, map.lowerCorner.begin());
+  copy(fields.upperCorner, map.upperCorner.begin());
   copy(fields.box, map.box.begin());
   copy(fields.elementStrides, map.elementStrides.begin());
   if (Error error = map.verify())
