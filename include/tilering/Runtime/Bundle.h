@@ -51,6 +51,11 @@ struct Argument {
   /// the caller's; the caller chooses the rest.
   std::vector<std::optional<int64_t>> sizes;
   std::vector<std::optional<int64_t>> strides;
+  /// With `isArray`, a raw pointer. The caller passes an array of any type and
+  /// rank, packed in row-major order; `type`, `sizes` and `strides` mean
+  /// nothing. Only `Pointer` parameters and the `Aligned` and `Disjoint`
+  /// assumptions may refer to it.
+  bool isOpaque = false;
 };
 
 /// One step of the integer program that a launch evaluates. Steps refer to
@@ -111,15 +116,33 @@ struct Assumption {
   std::string reason;
 };
 
-/// How to encode a tiled tensor map over the whole of an array argument.
-/// Elements outside the array read as zero.
+/// How to encode a tiled or im2col tensor map over the whole of an array
+/// argument.
 struct TensorMapRecipe {
   /// The argument's dimensions, innermost first.
   std::vector<unsigned> order;
-  /// The extents of the box, innermost first.
+  /// The extents of the box in the array, innermost first, so including the
+  /// elements that `steps` skip. For an im2col map, the channels per pixel and
+  /// the pixels per column.
   std::vector<unsigned> box;
   /// 0, 32, 64 or 128.
   unsigned swizzleBytes = 0;
+  /// The distance between the elements that a copy takes, innermost first: the
+  /// driver's `elementStrides`. Empty if all are 1.
+  std::vector<unsigned> steps;
+  /// The offsets of an im2col map's bounding box from the first and from the
+  /// last pixel of an image, along W, H and D. Both are empty for a tiled map,
+  /// and otherwise have two entries fewer than `order`.
+  std::vector<int> lowerCorner;
+  std::vector<int> upperCorner;
+  /// Whether elements outside the array read as NaN rather than as zero.
+  bool padsWithNaN = false;
+  /// Whether reducing stores treat i32 and i64 elements as unsigned.
+  bool isUnsigned = false;
+  /// The granularity at which L2 fetches from memory: 0, 64, 128 or 256.
+  unsigned promotionBytes = 128;
+
+  bool isIm2col() const { return !lowerCorner.empty(); }
 };
 
 /// A parameter of the PTX entry.
@@ -156,6 +179,9 @@ struct Variant {
   /// The step that gives the size of the workspace, if there is one.
   std::optional<unsigned> workspaceBytes;
   bool zeroWorkspace = false;
+  /// The step that gives the bytes which a launch adds to `sharedBytes`, if
+  /// there is one.
+  std::optional<unsigned> extraSharedBytes;
 };
 
 struct KernelManifest {
