@@ -53,6 +53,24 @@ class HarnessTest(harness.ExecutionTest):
         with self.assertRaisesRegex(harness.CompileError, "warning: spills"):
             harness.compile_kernel("echo spills", "sm_90a")
 
+    def test_flags_are_passed_and_part_of_the_key(self):
+        for flag in "-O0", "-O1", "-O0":
+            harness.compile_kernel("echo", "sm_90a", flags=[flag])
+        self.assertEqual(
+            self.log.read_text().splitlines(),
+            [f"--target=sm_90a {flag} --emit=bundle -o" for flag in ("-O0", "-O1")],
+        )
+
+    def test_only_matching_warnings_are_allowed(self):
+        source = "echo spills stalls"
+        kernel = harness.compile_kernel(source, "sm_90a", allow_warning="pill|^stall")
+        self.assertTrue(kernel.bundle.exists())
+        for pattern in "spills", "mlir", "see here", None:
+            with self.assertRaisesRegex(harness.CompileError, "warning: stalls"):
+                harness.compile_kernel(source, "sm_90a", allow_warning=pattern)
+        with self.assertRaisesRegex(harness.CompileError, "error: no gemm"):
+            harness.compile_kernel("gemm spills", "sm_90a", allow_warning="")
+
     def test_a_refused_launch_fails(self):
         kernel = harness.compile_kernel("nothing", "sm_90a")
         with self.assertRaisesRegex(harness.RunError, "(?s)status 1:.*must be i32"):

@@ -28,6 +28,10 @@ _STATUS_LINES = re.compile(
     r"device: .*\n(?:variant: (?P<variant>\d+) \(symbol '(?P<symbol>.*)',.*\n)?"
 )
 _SANITIZER_LINE = re.compile(r"^=========.*\n", re.MULTILINE)
+# Notes and quoted source belong to the diagnostic before them.
+_DIAGNOSTIC = re.compile(
+    r"^(?:\S+: )?(?P<severity>error|warning|remark): (?P<message>.*)", re.MULTILINE
+)
 
 
 class CompileError(AssertionError):
@@ -89,15 +93,20 @@ class Kernel:
         return self._launch(args, grid, f"--schedule={schedule}")
 
     @functools.cached_property
-    def _element_types(self) -> list[str]:
+    def _element_types(self) -> list[str | None]:
+        """The type of each argument, or None if it takes any."""
         (manifest,) = json.loads(self.bundle.read_bytes())["kernels"]
-        return [argument["type"] for argument in manifest["arguments"]]
+        return [
+            None if argument.get("opaque") else argument["type"]
+            for argument in manifest["arguments"]
+        ]
 
     def _store(self, position: int, arg: Value, file: Path) -> str:
         """Returns the word for `arg`, and puts its data in `file` if it has any."""
         if isinstance(arg, View):
             np.save(file, arg.data)
-            return arg.spell(self._element_types[position], file)
+            own_type = f"{arg.data.dtype.kind}{8 * arg.data.itemsize}"
+            return arg.spell(self._element_types[position] or own_type, file)
         if isinstance(arg, np.ndarray):
             np.save(file, arg)
             return str(file)
@@ -142,7 +151,19 @@ def _private_cache() -> str:
     return folder
 
 
-def _compile(source: str, flags: list[str], bundle: Path, log: Path) -> None:
+def _is_allowed(stderr: str, allow_warning: str | None) -> bool:
+    """Whether `stderr` holds nothing but warnings that match `allow_warning`."""
+    if allow_warning is None or not _DIAGNOSTIC.match(stderr):
+        return not stderr
+    return all(
+        each["severity"] == "warning" and re.search(allow_warning, each["message"])
+        for each in _DIAGNOSTIC.finditer(stderr)
+    )
+
+
+def _compile(
+    source: str, flags: list[str], allow_warning: str | None, bundle: Path, log: Path
+) -> None:
     """Writes `bundle`, or else the compiler's complaint to `log`."""
     with tempfile.TemporaryDirectory(dir=bundle.parent) as folder:
         Path(folder, "kernel.mlir").write_text(source, encoding="utf-8")
@@ -154,7 +175,8 @@ def _compile(source: str, flags: list[str], bundle: Path, log: Path) -> None:
             check=False,
         )
         output = Path(folder, "out")
-        if result.returncode == 0 and not result.stderr:
+        stderr = result.stderr.decode(errors="replace")
+        if result.returncode == 0 and _is_allowed(stderr, allow_warning):
             output.replace(bundle)
             return
         status = f"tile-compile {' '.join(flags)} exited with {result.returncode}:\n"
@@ -168,16 +190,24 @@ def compile_kernel(
     *,
     stages: int | None = None,
     warp_specialize: bool | None = None,
+    flags: Sequence[str] = (),
+    allow_warning: str | None = None,
 ) -> Kernel:
-    """Compiles the MLIR text `source`. Even a warning is a `CompileError`."""
-    flags = [f"--target={target}"]
+    """Compiles the MLIR text `source`, with any further `flags` of tile-compile.
+
+    Every diagnostic is a `CompileError`, except a warning in whose message the
+    regular expression `allow_warning` is found.
+    """
+    flags = [f"--target={target}", *flags]
     if stages is not None:
         flags.append(f"--stages={stages}")
     if warp_specialize is not None:
         flags.append(f"--warp-specialize={str(warp_specialize).lower()}")
 
     settings = Settings.current()
-    key = hashlib.sha256(json.dumps([source, flags]).encode()).hexdigest()[:32]
+    # The cache keeps the verdict too, which depends on `allow_warning`.
+    request = json.dumps([source, flags, allow_warning])
+    key = hashlib.sha256(request.encode()).hexdigest()[:32]
     bundle = Path(settings.bundles or _private_cache(), f"{key}.bundle")
     log = bundle.with_suffix(".log")
     if (packed := bundle.with_suffix(".xz")).exists():
@@ -189,7 +219,7 @@ def compile_kernel(
                 f"the kit has no bundle of this source for {' '.join(flags)}; a test "
                 "must compile the same kernels on every run"
             )
-        _compile(source, flags, bundle, log)
+        _compile(source, flags, allow_warning, bundle, log)
     if log.exists():
         raise CompileError(log.read_text(encoding="utf-8", errors="replace"))
     return Kernel(bundle)

@@ -1,6 +1,6 @@
 """Stands in for tile-compile: the source names a kernel of kernels.ptx.
 
-A second word is printed as a warning. Each call is logged to `COMPILER_LOG`.
+Further words are printed as warnings. Each call is logged to `COMPILER_LOG`.
 """
 
 import os
@@ -23,7 +23,8 @@ with Path(os.environ["COMPILER_LOG"]).open("a") as log:
     print(target, *flags, file=log)
 name, *warnings = Path(source).read_text().split()
 for warning in warnings:
-    print(f"warning: {warning}", file=sys.stderr)
+    print(f"{source}:1:1: warning: {warning}\n{name}\n^", file=sys.stderr)
+    print(f"{source}:1:1: note: see here", file=sys.stderr)
 if name not in KERNELS:
     sys.exit(f"error: no {name}")
 Path(output).write_text(
