@@ -1,10 +1,13 @@
 tilering_add_library(TileRingSim
   Driver/Device.cpp
   Driver/Table.cpp
+  Instructions/Address.cpp
   Instructions/Atomic.cpp
   Instructions/Barrier.cpp
   Instructions/Bits.cpp
+  Instructions/BulkCopy.cpp
   Instructions/Call.cpp
+  Instructions/ClusterBarrier.cpp
   Instructions/Comparison.cpp
   Instructions/Control.cpp
   Instructions/Conversion.cpp
@@ -19,16 +22,21 @@ tilering_add_library(TileRingSim
   Instructions/SymbolTable.cpp
   Instructions/WarpWide.cpp
   Instructions/Wgmma.cpp
+  Machine/Access.cpp
+  Machine/AddressSpaces.cpp
   Machine/AsyncCopy.cpp
   Machine/Barriers.cpp
   Machine/Block.cpp
   Machine/CallStack.cpp
+  Machine/Cluster.cpp
+  Machine/ContiguousCopy.cpp
   Machine/MatrixTile.cpp
   Machine/Memory.cpp
   Machine/Numerics.cpp
   Machine/Printf.cpp
   Machine/Scheduler.cpp
   Machine/SystemCalls.cpp
+  Machine/TensorBox.cpp
   Machine/TensorCopy.cpp
   Machine/TensorMap.cpp
   Machine/Warp.cpp

@@ -1,4 +1,4 @@
-"""Wraps lines of PTX in a kernel, and runs that with tile-sim."""
+"""Runs PTX with tile-sim: whole kernels, or lines that it wraps in one."""
 
 import json
 import subprocess
@@ -20,9 +20,9 @@ KERNEL = """\
 {{
 .reg .pred %p<16>;
 .reg .b16 %h<16>;
-.reg .b32 %r<300>, %t, %smem;
+.reg .b32 %r<300>, %t, %rank, %smem;
 .reg .b64 %d<32>;
-mov.u32 %t, %tid.x;
+mov.u32 %t, %tid.x; mov.u32 %rank, %cluster_ctarank;
 mov.u32 %smem, smem;
 {prologue}
 {body}
@@ -50,11 +50,85 @@ def tensor_map(buffer, dtype, dims, strides_bytes, box, **others):
     }
 
 
+def im2col_map(buffer, dtype, array, lower, upper, channels, pixels, **others):
+    """Describes `array`, whose axes are N, D, H, W and C, or fewer spatial ones."""
+    dims, strides = array.shape[::-1], array.strides[-2::-1]
+    fields = tensor_map(buffer, dtype, dims, strides, None, **others)
+    del fields["box"]
+    corners = {"lower_corner": lower, "upper_corner": upper}
+    return fields | {"im2col": corners | {"channels": channels, "pixels": pixels}}
+
+
 def wait(barrier, parity):
     """Returns a loop that waits for a phase of an mbarrier."""
     return f"""{{ .reg .pred done;
     again: mbarrier.try_wait.parity.shared.b64 done, [{barrier}], {parity};
     @!done bra again; }}"""
+
+
+def assemble(ptx, arch="sm_90a"):
+    """Fails unless ptxas accepts `ptx`."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "kernel.ptx").write_text(ptx)
+        command = ["ptxas", "-O0", f"-arch={arch}", "kernel.ptx"]
+        result = subprocess.run(command, cwd=folder, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def launch(
+    ptx,
+    entry,
+    buffers,
+    params,
+    *,
+    threads=32,
+    cluster=None,
+    grid=None,
+    shared=0,
+    arch="sm_90a",
+    schedule=SCHEDULES[0],
+    options=(),
+    stdout=None,
+):
+    """Returns the buffers after a kernel has run, by default in one cluster.
+
+    Each of `params` is a buffer's name, a tensor map or a 32-bit integer.
+    """
+    keys = {str: "buffer", dict: "tensor_map", int: "i32"}
+    fields = {
+        "entry": entry,
+        "arch": arch,
+        "grid": grid or cluster or [1, 1, 1],
+        "block": [threads, 1, 1],
+        "dynamic_shared_bytes": shared,
+        "buffers": [
+            {"name": name, "dtype": "u8", "shape": [array.nbytes], "role": "inout"}
+            for name, array in buffers.items()
+        ],
+        "params": [{keys[type(param)]: param} for param in params],
+        **({"cluster": cluster} if cluster else {}),
+    }
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "kernel.ptx").write_text(ptx)
+        (folder / "launch.json").write_text(json.dumps(fields))
+        for name, array in buffers.items():
+            array.tofile(folder / f"{name}.bin")
+        command = ["tile-sim", "launch.json", "--buffers=.", f"--schedule={schedule}"]
+        result = subprocess.run(
+            [*command, *options],
+            cwd=folder,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        if result.returncode == 3:
+            raise KernelFaultError(result.stderr)
+        assert result.returncode == 0, result.stderr
+        return {
+            name: np.fromfile(folder / f"{name}.bin", array.dtype).reshape(array.shape)
+            for name, array in buffers.items()
+        }
 
 
 def run(
@@ -66,14 +140,13 @@ def run(
     shared=1024,
     arch="sm_90a",
     declarations="",
-    schedule=SCHEDULES[0],
-    options=(),
-    stdout=None,
+    **arguments,
 ):
-    """Returns the buffers after one block has run `body`, which ptxas must accept.
+    """Returns the buffers after each block has run `body`, which ptxas must accept.
 
-    In `body`, `%t` is the thread and `%smem` the start of shared memory. `%NAME`
-    is the address of a map or a buffer, and `%NAME_t` that of the buffer's row `%t`.
+    In `body`, `%t` is the thread, `%rank` the block and `%smem` the start of shared
+    memory. `%NAME` is the address of a map or a buffer, and `%NAME_t` that of the
+    buffer's row `%t`.
     """
     buffers, maps = buffers or {}, maps or {}
     parameters = [f".param .b64 {name}_param" for name in buffers]
@@ -94,43 +167,18 @@ def run(
         prologue="\n".join(prologue),
         body=body,
     )
-    launch = {
-        "entry": "test",
-        "arch": arch,
-        "grid": [1, 1, 1],
-        "block": [threads, 1, 1],
-        "dynamic_shared_bytes": shared,
-        "buffers": [
-            {"name": name, "dtype": "u8", "shape": [array.nbytes], "role": "inout"}
-            for name, array in buffers.items()
-        ],
-        "params": [{"buffer": name} for name in buffers]
-        + [{"tensor_map": fields} for fields in maps.values()],
-    }
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "kernel.ptx").write_text(ptx)
-        (folder / "launch.json").write_text(json.dumps(launch))
-        for name, array in buffers.items():
-            array.tofile(folder / f"{name}.bin")
-        command = ["ptxas", "-O0", f"-arch={arch}", "kernel.ptx"]
-        result = subprocess.run(command, cwd=folder, stderr=subprocess.PIPE, text=True)
-        assert result.returncode == 0, result.stderr
-        command = ["tile-sim", "launch.json", "--buffers=.", f"--schedule={schedule}"]
-        result = subprocess.run(
-            [*command, *options],
-            cwd=folder,
-            stdout=stdout,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        if result.returncode == 3:
-            raise KernelFaultError(result.stderr)
-        assert result.returncode == 0, result.stderr
-        return {
-            name: np.fromfile(folder / f"{name}.bin", array.dtype).reshape(array.shape)
-            for name, array in buffers.items()
-        }
+    assemble(ptx, arch)
+    params = [*buffers, *maps.values()]
+    return launch(
+        ptx,
+        "test",
+        buffers,
+        params,
+        threads=threads,
+        shared=shared,
+        arch=arch,
+        **arguments,
+    )
 
 
 def run_threads(body, threads=32, **arguments):

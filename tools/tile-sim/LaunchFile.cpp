@@ -48,6 +48,14 @@ public:
            });
   }
 
+  bool read(StringLiteral key, std::vector<int> &result) {
+    std::vector<int64_t> wide;
+    if (!read(key, wide))
+      return false;
+    result.assign(wide.begin(), wide.end());
+    return require(key, equal(result, wide), "expected signed 32-bit integers");
+  }
+
   bool read(StringLiteral key, std::array<uint32_t, 3> &result) {
     std::vector<uint32_t> extents;
     if (!read(key, extents) || !require(key, extents.size() == result.size(),
@@ -131,6 +139,33 @@ static bool fromJSON(const json::Value &value, BufferSpec &buffer, Path path) {
   return true;
 }
 
+static bool fromJSON(const json::Value &value, PixelBox &box, Path path) {
+  Fields fields(value, path);
+  return fields.read("lower_corner", box.lowerCorner) &&
+         fields.read("upper_corner", box.upperCorner) &&
+         fields.read("channels", box.channels) &&
+         fields.read("pixels", box.pixels);
+}
+
+static bool readBox(Fields &fields, TensorMapArgument &map) {
+  size_t rank = map.sizes.size();
+  if (!fields.has("im2col"))
+    return fields.read("box", map.box) &&
+           fields.require("box", map.box.size() == rank,
+                          "expected as many entries as dims has");
+  PixelBox &box = map.im2col.emplace();
+  return fields.require("box", !fields.has("box"),
+                        "expected either box or im2col") &&
+         fields.require("dims", rank >= 3,
+                        "expected three or more entries for im2col") &&
+         fields.read("im2col", box) &&
+         fields.require(
+             "im2col",
+             box.lowerCorner.size() + 2 == rank &&
+                 box.upperCorner.size() + 2 == rank,
+             "expected corners with two entries fewer than dims has");
+}
+
 static bool fromJSON(const json::Value &value, TensorMapArgument &map,
                      Path path) {
   Fields fields(value, path);
@@ -154,9 +189,7 @@ static bool fromJSON(const json::Value &value, TensorMapArgument &map,
          fields.require("strides_bytes",
                         map.strides.size() + 1 == map.sizes.size(),
                         "expected one entry fewer than dims has") &&
-         fields.read("box", map.box) &&
-         fields.require("box", map.box.size() == map.sizes.size(),
-                        "expected as many entries as dims has") &&
+         readBox(fields, map) &&
          fields.read("element_strides", map.elementStrides) &&
          fields.require("element_strides",
                         map.elementStrides.size() == map.sizes.size(),

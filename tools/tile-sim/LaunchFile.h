@@ -9,6 +9,7 @@
 #include <cuda.h>
 
 #include <array>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,12 +32,21 @@ struct BufferArgument {
   std::string buffer;
 };
 
+/// What an im2col map has in the place of a box.
+struct PixelBox {
+  std::vector<int> lowerCorner;
+  std::vector<int> upperCorner;
+  uint32_t channels = 0;
+  uint32_t pixels = 0;
+};
+
 struct TensorMapArgument {
   std::string buffer;
   CUtensorMapDataType dataType = {};
   std::vector<uint64_t> sizes;
   std::vector<uint64_t> strides;
   std::vector<uint32_t> box;
+  std::optional<PixelBox> im2col;
   std::vector<uint32_t> elementStrides;
   CUtensorMapSwizzle swizzle = {};
   CUtensorMapInterleave interleave = {};

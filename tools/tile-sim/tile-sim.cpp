@@ -28,13 +28,15 @@ static cl::opt<std::string>
                  cl::desc("The folder with a NAME.bin for each buffer"),
                  cl::cat(category));
 
-static cl::opt<Schedule>
-    schedule("schedule", cl::desc("Which warp runs when several could"),
-             cl::values(clEnumValN(Schedule::LowWarpsFirst, "low-warps-first",
-                                   "The lowest (default)"),
-                        clEnumValN(Schedule::HighWarpsFirst, "high-warps-first",
-                                   "The highest")),
-             cl::init(Options().schedule), cl::cat(category));
+static cl::opt<Schedule> schedule(
+    "schedule",
+    cl::desc(
+        "Which warp, and which block of a cluster, runs when several could"),
+    cl::values(clEnumValN(Schedule::LowWarpsFirst, "low-warps-first",
+                          "The lowest (default)"),
+               clEnumValN(Schedule::HighWarpsFirst, "high-warps-first",
+                          "The highest")),
+    cl::init(Options().schedule), cl::cat(category));
 
 static cl::opt<uint64_t>
     stepLimit("step-limit", cl::value_desc("N"),
@@ -93,6 +95,7 @@ private:
   Error loadKernel();
   Error loadBuffer(const BufferSpec &buffer);
   Error checkArguments() const;
+  CUresult encodeMap(const TensorMapArgument &map, CUtensorMap &slot) const;
   CUresult encode(const Argument &argument, CUtensorMap &slot) const;
   Error launch();
 
@@ -183,15 +186,24 @@ Error Run::checkArguments() const {
   return Error::success();
 }
 
+CUresult Run::encodeMap(const TensorMapArgument &map, CUtensorMap &slot) const {
+  auto *address = reinterpret_cast<void *>(addresses.at(map.buffer));
+  if (const std::optional<PixelBox> &box = map.im2col)
+    return driver.cuTensorMapEncodeIm2col(
+        &slot, map.dataType, map.sizes.size(), address, map.sizes.data(),
+        map.strides.data(), box->lowerCorner.data(), box->upperCorner.data(),
+        box->channels, box->pixels, map.elementStrides.data(), map.interleave,
+        map.swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE, map.fill);
+  return driver.cuTensorMapEncodeTiled(
+      &slot, map.dataType, map.sizes.size(), address, map.sizes.data(),
+      map.strides.data(), map.box.data(), map.elementStrides.data(),
+      map.interleave, map.swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE, map.fill);
+}
+
 /// Writes `argument` to the start of `slot`, which can hold any argument.
 CUresult Run::encode(const Argument &argument, CUtensorMap &slot) const {
   if (const auto *map = std::get_if<TensorMapArgument>(&argument))
-    return driver.cuTensorMapEncodeTiled(
-        &slot, map->dataType, map->sizes.size(),
-        reinterpret_cast<void *>(addresses.at(map->buffer)), map->sizes.data(),
-        map->strides.data(), map->box.data(), map->elementStrides.data(),
-        map->interleave, map->swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE,
-        map->fill);
+    return encodeMap(*map, slot);
   if (const auto *pointer = std::get_if<BufferArgument>(&argument))
     slot.opaque[0] = addresses.at(pointer->buffer);
   else

@@ -14,7 +14,8 @@
 
 namespace tilering::sim {
 
-/// Which warp runs when several could. Each runs until it has to wait.
+/// Which warp, and which block of a cluster, runs when several could. Each runs
+/// until it has to wait.
 enum class Schedule { LowWarpsFirst, HighWarpsFirst };
 
 struct Options {

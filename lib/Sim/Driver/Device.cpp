@@ -4,6 +4,7 @@
 
 #include "DriverError.h"
 #include "Instructions/KernelDecoder.h"
+#include "Machine/AddressSpaces.h"
 #include "Machine/Scheduler.h"
 #include "PTX/Parser.h"
 
@@ -49,7 +50,7 @@ Expected<int> Device::getAttribute(CUdevice_attribute attribute) const {
   case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
     return getMaxSharedBytes();
   case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
-    return getMaxSharedBytes() + firstSharedAddress;
+    return getMaxSharedBytes() + firstSharedOffset;
   default:
     return makeError(CUDA_ERROR_INVALID_VALUE,
                      "the simulator does not model device attribute {0}",
@@ -277,9 +278,9 @@ static Error checkShape(const Launch &launch) {
   return Error::success();
 }
 
-/// Returns the size of the clusters, which the launch or the kernel may give.
-static Expected<Dim3> getClusterSize(const CUlaunchConfig &config,
-                                     const ptx::LaunchBounds &bounds) {
+/// Returns the size of the clusters, if the launch or the kernel gives one.
+static Expected<std::optional<Dim3>>
+getClusterSize(const CUlaunchConfig &config, const ptx::LaunchBounds &bounds) {
   std::optional<Dim3> size = bounds.requiredCluster;
   for (const CUlaunchAttribute &each :
        ArrayRef(config.attrs, config.numAttrs)) {
@@ -296,7 +297,7 @@ static Expected<Dim3> getClusterSize(const CUlaunchConfig &config,
   if (!size && bounds.needsExplicitCluster)
     return makeError(CUDA_ERROR_INVALID_CLUSTER_SIZE,
                      "the launch must give a cluster size by .explicitcluster");
-  return size.value_or(Dim3{1, 1, 1});
+  return size;
 }
 
 static Error checkCluster(const Launch &launch) {
@@ -368,9 +369,12 @@ Error Device::launch(const CUlaunchConfig &config, CUfunction handle,
     return error;
   if (Error error = checkConfig(config, *function))
     return error;
-  if (Error error =
-          getClusterSize(config, kernel.bounds).moveInto(launch.clusterSize))
-    return error;
+  Expected<std::optional<Dim3>> clusterSize =
+      getClusterSize(config, kernel.bounds);
+  if (!clusterSize)
+    return clusterSize.takeError();
+  launch.clusterSize = clusterSize->value_or(launch.clusterSize);
+  launch.isExplicitCluster = clusterSize->has_value();
   if (Error error = checkCluster(launch))
     return error;
   for (auto [index, parameter] : enumerate(kernel.parameters)) {

@@ -40,8 +40,8 @@ template <bool returnsOld>
 static Action decodeAtomic(Decoder &decoder) {
   decoder.acceptOrdering({"relaxed", "acquire", "release", "acq_rel"});
   decoder.acceptCacheHint();
-  Space space =
-      decoder.acceptSpace({Space::Generic, Space::Global, Space::Shared});
+  Space space = decoder.acceptSpace(
+      {Space::Generic, Space::Global, Space::Shared, Space::ClusterShared});
   if (returnsOld && decoder.accept("cas"))
     return decodeCompareAndSwap(decoder, space);
 
@@ -111,7 +111,8 @@ static Action decodeProxyFence(Decoder &decoder) {
     }
   } else if (!decoder.accept("alias")) {
     decoder.expect("async");
-    decoder.acceptSpace({Space::Generic, Space::Global, Space::Shared});
+    decoder.acceptSpace(
+        {Space::Generic, Space::Global, Space::Shared, Space::ClusterShared});
   }
   return withoutEffect();
 }

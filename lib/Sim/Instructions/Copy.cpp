@@ -1,8 +1,7 @@
-//===- Copy.cpp - Asynchronous copies -------------------------------------===//
+//===- Copy.cpp - cp.async, and groups of copies --------------------------===//
 
 #include "Instructions/Decoder.h"
-#include "Machine/Block.h"
-#include "Machine/TensorCopy.h"
+#include "Machine/ContiguousCopy.h"
 
 using namespace llvm;
 
@@ -10,11 +9,6 @@ namespace tilering::sim {
 
 using enum Type;
 using enum Space;
-
-/// A bulk copy counts a step for each piece of this size, which is what a warp
-/// can move with one instruction.
-constexpr uint64_t bytesPerStep = 512;
-constexpr uint64_t bulkAlignment = 16;
 
 //===----------------------------------------------------------------------===//
 // Groups
@@ -88,30 +82,8 @@ static Action decodeWaitAll(Decoder &) {
 }
 
 //===----------------------------------------------------------------------===//
-// Contiguous copies
+// cp.async
 //===----------------------------------------------------------------------===//
-
-/// Plans to copy `readSize` bytes, and to add zeros up to `size`.
-static Expected<AsyncCopy> planContiguousCopy(Warp &warp, unsigned lane,
-                                              const Address &to,
-                                              const Address &from,
-                                              uint64_t size, uint64_t readSize,
-                                              uint64_t alignment) {
-  Expected<uint8_t *> destination =
-      warp.access(lane, warp.locate(to, lane), size, alignment, Access::Write);
-  if (!destination)
-    return destination.takeError();
-  AsyncCopy copy;
-  if (readSize > 0) {
-    Expected<uint8_t *> source = warp.access(lane, warp.locate(from, lane),
-                                             readSize, alignment, Access::Read);
-    if (!source)
-      return source.takeError();
-    copy.addPiece(*destination, *source, readSize);
-  }
-  copy.addPiece(*destination + readSize, nullptr, size - readSize);
-  return copy;
-}
 
 static Action decodePlainCopy(Decoder &decoder) {
   decoder.expectAny({"ca", "cg"});
@@ -134,7 +106,9 @@ static Action decodePlainCopy(Decoder &decoder) {
                         "the source size must be at most {0}, but is {1}", size,
                         readSize);
     Expected<AsyncCopy> copy =
-        planContiguousCopy(warp, lane, to, from, size, readSize, size);
+        ContiguousCopy{warp.locate(to, lane), warp.locate(from, lane), size,
+                       readSize, size}
+            .plan(warp, lane);
     if (!copy)
       return copy.takeError();
     copy->poisonDestination();
@@ -143,142 +117,11 @@ static Action decodePlainCopy(Decoder &decoder) {
   });
 }
 
-//===----------------------------------------------------------------------===//
-// Bulk copies
-//===----------------------------------------------------------------------===//
-
-/// Consumes the state spaces and the completion mechanism. Returns whether the
-/// copy goes from global to shared memory, rather than back.
-static bool expectDirection(Decoder &decoder, bool reduces) {
-  bool isLoad = decoder.acceptSpace({Shared, Global}) == Shared;
-  decoder.acceptSpace({isLoad ? Global : Shared});
-  decoder.expect(isLoad ? "mbarrier::complete_tx::bytes" : "bulk_group");
-  decoder.acceptCacheHint();
-  if (isLoad && reduces)
-    decoder.fail("a reduction must go to global memory");
-  if (decoder.accept("multicast::cluster"))
-    decoder.fail("the simulator does not model multicast");
-  return isLoad;
-}
-
-static Reduction::Kind expectReductionKind(Decoder &decoder) {
-  std::optional<Reduction::Kind> kind = decoder.acceptReductionKind();
-  if (!kind)
-    decoder.fail("expected an operation");
-  return kind.value_or(Reduction::Kind::Add);
-}
-
-/// Reads a load's mbarrier. The action issues what `plan(warp, lane)` returns.
-template <typename Plan>
-static Action issueBulkCopy(Decoder &decoder, bool isLoad, bool reduces,
-                            const Plan &plan) {
-  Address barrierAddress = isLoad ? decoder.address(Shared) : Address();
-  return forEachLane([=](Warp &warp, unsigned lane) -> Error {
-    Expected<AsyncCopy> copy = plan(warp, lane);
-    if (!copy)
-      return copy.takeError();
-    Block &block = warp.getBlock();
-    block.addSteps(copy->getSize() / bytesPerStep);
-    if (!reduces)
-      copy->poisonDestination();
-    if (!isLoad) {
-      warp.getCopyQueue(CopyKind::Bulk, lane).issue(std::move(*copy));
-      return Error::success();
-    }
-    Expected<MBarrier &> barrier =
-        block.getMBarrier(warp, lane, warp.locate(barrierAddress, lane));
-    if (!barrier)
-      return barrier.takeError();
-    barrier->defer([load = std::move(*copy)](MBarrier &self) mutable {
-      load.finish();
-      self.update(0, -static_cast<int64_t>(load.getSize()));
-    });
-    return Error::success();
-  });
-}
-
-template <bool reduces>
-static Action decodeBulkCopy(Decoder &decoder) {
-  bool isLoad = expectDirection(decoder, reduces);
-  std::optional<Reduction> reduction;
-  if (reduces) {
-    Type type =
-        decoder.expectType({B32, B64, U32, U64, S32, S64, F16, BF16, F32, F64});
-    reduction = {expectReductionKind(decoder), type, type == F32};
-    decoder.accept("noftz");
-    if (!reduction->isDefined())
-      return decoder.fail("expected an operation on ." + getName(type));
-  }
-  Address to = decoder.address(isLoad ? Shared : Global);
-  Address from = decoder.address(isLoad ? Global : Shared);
-  Source size = decoder.source(U32);
-  auto plan = [=](Warp &warp, unsigned lane) -> Expected<AsyncCopy> {
-    uint64_t bytes = warp.read(size, lane);
-    if (bytes % bulkAlignment != 0)
-      return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
-                        "the size must be a multiple of 16, but is {0}", bytes);
-    Expected<AsyncCopy> copy =
-        planContiguousCopy(warp, lane, to, from, bytes, bytes, bulkAlignment);
-    if (copy)
-      copy->setReduction(reduction);
-    return copy;
-  };
-  return issueBulkCopy(decoder, isLoad, reduces, plan);
-}
-
-static unsigned expectTiledRank(Decoder &decoder) {
-  decoder.accept("tile");
-  if (decoder.acceptAny({"im2col", "im2col_no_offs", "im2col::w",
-                         "im2col::w::128", "tile::gather4", "tile::scatter4"}))
-    decoder.fail("the simulator models only the .tile mode");
-  return decoder.expectChoice<unsigned>(
-      {{"1d", 1}, {"2d", 2}, {"3d", 3}, {"4d", 4}, {"5d", 5}});
-}
-
-template <bool reduces>
-static Action decodeTensorCopy(Decoder &decoder) {
-  unsigned rank = expectTiledRank(decoder);
-  bool isLoad = expectDirection(decoder, reduces);
-  std::optional<Reduction::Kind> reduction;
-  if (reduces)
-    reduction = expectReductionKind(decoder);
-  Address shared = isLoad ? decoder.address(Shared) : Address();
-  auto [map, coordinates] = decoder.tensorAddress(rank);
-  if (!isLoad)
-    shared = decoder.address(Shared);
-  auto plan = [=](Warp &warp, unsigned lane) {
-    TensorCopy copy{isLoad, reduction, warp.locate(map, lane),
-                    warp.locate(shared, lane)};
-    for (const Source &coordinate : coordinates)
-      copy.coordinates.push_back(warp.read(coordinate, lane));
-    return copy.plan(warp, lane);
-  };
-  return issueBulkCopy(decoder, isLoad, reduces, plan);
-}
-
-static Action decodeBulkPrefetch(Decoder &decoder) {
-  decoder.expect("L2");
-  decoder.expect("global");
-  decoder.acceptCacheHint();
-  if (decoder.accept("tensor")) {
-    decoder.tensorAddress(expectTiledRank(decoder));
-  } else {
-    decoder.address(Global);
-    decoder.source(U32);
-  }
-  return withoutEffect();
-}
-
 void addCopyInstructions(InstructionSet &set) {
   set["cp.async"] = decodePlainCopy;
   set["cp.async.commit_group"] = decodeCommitGroup<CopyKind::Plain>;
   set["cp.async.wait_group"] = decodeWaitGroup<CopyKind::Plain>;
   set["cp.async.wait_all"] = decodeWaitAll;
-  set["cp.async.bulk"] = decodeBulkCopy</*reduces=*/false>;
-  set["cp.reduce.async.bulk"] = decodeBulkCopy</*reduces=*/true>;
-  set["cp.async.bulk.tensor"] = decodeTensorCopy</*reduces=*/false>;
-  set["cp.reduce.async.bulk.tensor"] = decodeTensorCopy</*reduces=*/true>;
-  set["cp.async.bulk.prefetch"] = decodeBulkPrefetch;
   set["cp.async.bulk.commit_group"] = decodeCommitGroup<CopyKind::Bulk>;
   set["cp.async.bulk.wait_group"] = decodeWaitGroup<CopyKind::Bulk>;
 }

@@ -105,14 +105,14 @@ Dim3 Decoder::expectMatrixShape() {
 
 Space Decoder::acceptSpace(ArrayRef<Space> allowed) {
   for (StringRef modifier : modifiers) {
-    // Without `mapa`, an address in the cluster's memory is in the block's own.
     Space space =
         StringSwitch<Space>(modifier)
             .Case("global", Space::Global)
             .Case("const", Space::Const)
             .Case("local", Space::Local)
             .Cases({"param", "param::entry", "param::func"}, Space::Param)
-            .Cases({"shared", "shared::cta", "shared::cluster"}, Space::Shared)
+            .Cases({"shared", "shared::cta"}, Space::Shared)
+            .Case("shared::cluster", Space::ClusterShared)
             .Default(Space::Generic);
     if (space == Space::Generic)
       continue;
@@ -143,6 +143,13 @@ std::optional<Reduction::Kind> Decoder::acceptReductionKind() {
                                         {"and", And},
                                         {"or", Or},
                                         {"xor", Xor}});
+}
+
+Reduction::Kind Decoder::expectReductionKind() {
+  std::optional<Reduction::Kind> kind = acceptReductionKind();
+  if (!kind)
+    fail("expected an operation");
+  return kind.value_or(Reduction::Kind::Add);
 }
 
 unsigned Decoder::acceptVectorLength() {

@@ -66,6 +66,7 @@ public:
   Space acceptSpace(llvm::ArrayRef<Space> allowed);
   std::optional<llvm::RoundingMode> acceptRounding();
   std::optional<Reduction::Kind> acceptReductionKind();
+  Reduction::Kind expectReductionKind();
   /// Returns 1 without a `.v2`, `.v4` or `.v8`.
   unsigned acceptVectorLength();
   /// Consumes a memory order and a scope, and returns whether there was an
@@ -149,10 +150,13 @@ private:
 /// function. The longest name that starts an opcode is taken.
 using InstructionSet = llvm::StringMap<Action (*)(Decoder &)>;
 
+void addAddressInstructions(InstructionSet &set);
 void addAtomicInstructions(InstructionSet &set);
 void addBarrierInstructions(InstructionSet &set);
 void addBitInstructions(InstructionSet &set);
+void addBulkCopyInstructions(InstructionSet &set);
 void addCallInstructions(InstructionSet &set);
+void addClusterBarrierInstructions(InstructionSet &set);
 void addComparisonInstructions(InstructionSet &set);
 void addControlInstructions(InstructionSet &set);
 void addConversionInstructions(InstructionSet &set);

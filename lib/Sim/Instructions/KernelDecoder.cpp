@@ -16,8 +16,9 @@ struct InstructionSets {
   InstructionSets() {
     addFloatInstructions(floats);
     for (auto *add :
-         {addAtomicInstructions, addBarrierInstructions, addBitInstructions,
-          addCallInstructions, addComparisonInstructions,
+         {addAddressInstructions, addAtomicInstructions, addBarrierInstructions,
+          addBitInstructions, addBulkCopyInstructions, addCallInstructions,
+          addClusterBarrierInstructions, addComparisonInstructions,
           addControlInstructions, addConversionInstructions,
           addCopyInstructions, addIntegerInstructions, addMBarrierInstructions,
           addMmaInstructions, addMoveInstructions, addWarpInstructions,

@@ -16,18 +16,25 @@ static uint64_t makeStateToken(const MBarrier &barrier) {
   return Make_64(barrier.getPendingArrivals(), barrier.getPhase() % 2);
 }
 
+/// Whether an instruction can act on the mbarrier of a peer.
+enum class Reach : uint8_t { Block, Cluster };
+
 /// Consumes the state space and the type, which all these instructions have.
-static Space expectSpaceAndType(Decoder &decoder) {
+static Space expectSpaceAndType(Decoder &decoder, Reach reach = Reach::Block) {
+  using enum Space;
   decoder.expectType({B64});
-  return decoder.acceptSpace({Space::Generic, Space::Shared});
+  return reach == Reach::Block
+             ? decoder.acceptSpace({Generic, Shared})
+             : decoder.acceptSpace({Generic, Shared, ClusterShared});
 }
 
 /// Calls `body(warp, lane, barrier)`, which returns an `Error`, for each lane.
 template <typename Body>
-static Action forEachBarrier(Address address, Body body) {
+static Action forEachBarrier(Address address, Reach reach, Body body) {
   return forEachLane([=](Warp &warp, unsigned lane) -> Error {
-    Expected<MBarrier &> barrier =
-        warp.getBlock().getMBarrier(warp, lane, warp.locate(address, lane));
+    Location location = warp.locate(address, lane);
+    Expected<MBarrier &> barrier = Block::getMBarrier(
+        warp, lane, reach == Reach::Block ? location.withinBlock() : location);
     if (!barrier)
       return barrier.takeError();
     return body(warp, lane, *barrier);
@@ -77,12 +84,14 @@ static Action decodeInval(Decoder &decoder) {
 template <int sign>
 static Action decodeTransaction(Decoder &decoder) {
   decoder.acceptOrdering({"relaxed"});
-  Address address = decoder.address(expectSpaceAndType(decoder));
+  Address address =
+      decoder.address(expectSpaceAndType(decoder, Reach::Cluster));
   Source bytes = decoder.source(U32);
-  return forEachBarrier(address, [=](Warp &warp, unsigned lane,
-                                     MBarrier &barrier) {
-    return addPendingBytes(warp, lane, barrier, sign * warp.read(bytes, lane));
-  });
+  return forEachBarrier(address, Reach::Cluster,
+                        [=](Warp &warp, unsigned lane, MBarrier &barrier) {
+                          return addPendingBytes(warp, lane, barrier,
+                                                 sign * warp.read(bytes, lane));
+                        });
 }
 
 template <bool drops>
@@ -90,8 +99,11 @@ static Action decodeArrive(Decoder &decoder) {
   decoder.acceptOrdering({"release", "relaxed"});
   bool expectsBytes = decoder.accept("expect_tx");
   bool mustNotComplete = !expectsBytes && decoder.accept("noComplete");
-  Space space = expectSpaceAndType(decoder);
+  Space space = expectSpaceAndType(decoder, Reach::Cluster);
   Register token = decoder.result(B64);
+  // No value comes back from a peer.
+  Reach reach =
+      token == decoder.getSymbols().getSink() ? Reach::Cluster : Reach::Block;
   Address address = decoder.address(space);
   Source bytes = expectsBytes ? decoder.source(U32) : decoder.constant(0, U32);
   Source count = !expectsBytes && decoder.peek() ? decoder.source(U32)
@@ -120,14 +132,14 @@ static Action decodeArrive(Decoder &decoder) {
                         "a .noComplete arrival completed the phase");
     return Error::success();
   };
-  return forEachBarrier(address, arrive);
+  return forEachBarrier(address, reach, arrive);
 }
 
 static Action decodeArriveAfterCopies(Decoder &decoder) {
   int64_t addedArrivals = decoder.accept("noinc") ? 0 : 1;
   Address address = decoder.address(expectSpaceAndType(decoder));
   return forEachBarrier(
-      address, [=](Warp &warp, unsigned lane, MBarrier &barrier) {
+      address, Reach::Block, [=](Warp &warp, unsigned lane, MBarrier &barrier) {
         CopyQueue &queue = warp.getCopyQueue(CopyKind::Plain, lane);
         barrier.update(addedArrivals, 0);
         barrier.defer([&queue, count = queue.getNumIssued()](MBarrier &self) {
@@ -187,8 +199,8 @@ static Action decodeTest(Decoder &decoder) {
     LaneMask &failedBefore = warp.getFailedPolls();
     SmallMapVector<uint64_t, LaneMask, 1> waiting;
     for (unsigned lane : eachLane(lanes)) {
-      Location location = warp.locate(address, lane);
-      Expected<MBarrier &> barrier = block.getMBarrier(warp, lane, location);
+      Location location = warp.locate(address, lane).withinBlock();
+      Expected<MBarrier &> barrier = Block::getMBarrier(warp, lane, location);
       if (!barrier)
         return barrier.takeError();
       bool isComplete = (barrier->getPhase() ^ warp.read(awaited, lane)) & 1;

@@ -94,7 +94,7 @@ Expected<MatrixRows> MatrixTransfer::accessRows(Warp &warp,
                                                 const Address &address) const {
   MatrixRows rows = {};
   for (unsigned lane = 0; lane < 8 * numRegisters; ++lane) {
-    Location location = warp.locate(address, lane);
+    Location location = warp.locate(address, lane).withinBlock();
     if (location.space != Space::Shared)
       return warp.fault(lane, CUDA_ERROR_INVALID_ADDRESS_SPACE,
                         "a matrix must be in shared memory");

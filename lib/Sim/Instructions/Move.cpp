@@ -1,4 +1,4 @@
-//===- Move.cpp - Moves, loads, stores and addresses ----------------------===//
+//===- Move.cpp - Moves, loads, stores and cache hints --------------------===//
 
 #include "Instructions/Decoder.h"
 
@@ -82,8 +82,8 @@ static Action decodeLd(Decoder &decoder) {
   decoder.acceptAny({"ca", "cg", "cs", "lu", "cv"});
   decoder.acceptAny({"L2::64B", "L2::128B", "L2::256B"});
   acceptCacheModifiers(decoder);
-  Space space =
-      decoder.acceptSpace({Generic, Global, Const, Param, Shared, Local});
+  Space space = decoder.acceptSpace(
+      {Generic, Global, Const, Param, Local, Shared, ClusterShared});
   Type type = decoder.expectType(memoryTypes);
   SmallVector<Register> results =
       decoder.results(type, decoder.acceptVectorLength());
@@ -111,7 +111,8 @@ static Action decodeSt(Decoder &decoder) {
   decoder.acceptAny({"weak", "mmio"});
   decoder.acceptAny({"wb", "cg", "cs", "wt"});
   acceptCacheModifiers(decoder);
-  Space space = decoder.acceptSpace({Generic, Global, Param, Shared, Local});
+  Space space = decoder.acceptSpace(
+      {Generic, Global, Param, Local, Shared, ClusterShared});
   Type type = decoder.expectType(memoryTypes);
   Address address = decoder.address(space);
   SmallVector<Source> values =
@@ -129,25 +130,6 @@ static Action decodeSt(Decoder &decoder) {
   });
 }
 
-static Action decodeCvta(Decoder &decoder) {
-  bool leavesGeneric = decoder.accept("to");
-  uint64_t base =
-      getWindowBase(decoder.acceptSpace({Global, Const, Param, Shared, Local}));
-  decoder.expectType({U64});
-  auto convert = [=](uint64_t address) {
-    return leavesGeneric ? address - base : address + base;
-  };
-  return compute(decoder, U64, convert, U64);
-}
-
-static Action decodeIsspacep(Decoder &decoder) {
-  Space space = decoder.acceptSpace({Global, Param, Shared, Local});
-  auto test = [=](uint64_t address) {
-    return resolveGenericAddress(address).space == space;
-  };
-  return compute(decoder, Pred, test, U64);
-}
-
 static Action decodePrefetch(Decoder &decoder) {
   decoder.expectAny(
       {"L1", "L2", "L2::evict_last", "L2::evict_normal", "tensormap"});
@@ -156,12 +138,25 @@ static Action decodePrefetch(Decoder &decoder) {
 }
 
 static Action decodeCreatePolicy(Decoder &decoder) {
-  decoder.expectAny({"L2::evict_last", "L2::evict_normal", "L2::evict_first",
-                     "L2::evict_unchanged"});
-  decoder.acceptAny({"L2::evict_first", "L2::evict_unchanged"});
   Register policy = decoder.result(decoder.expectType({B64}));
-  if (decoder.peek())
-    decoder.source(F32);
+  if (decoder.accept("cvt")) {
+    decoder.expect("L2");
+    decoder.source(B64);
+  } else {
+    decoder.expectAny({"L2::evict_last", "L2::evict_normal", "L2::evict_first",
+                       "L2::evict_unchanged"});
+    decoder.acceptAny({"L2::evict_first", "L2::evict_unchanged"});
+    if (decoder.accept("range")) {
+      decoder.address(decoder.acceptSpace({Generic, Global}));
+      decoder.source(U32);
+      decoder.source(U32);
+    } else {
+      decoder.expect("fractional");
+      if (decoder.peek())
+        decoder.source(F32);
+    }
+  }
+  // There is no cache for the policy to steer.
   return mapLanes(policy, [] { return 0; });
 }
 
@@ -169,10 +164,8 @@ void addMoveInstructions(InstructionSet &set) {
   set["mov"] = decodeMov;
   set["ld"] = set["ldu"] = decodeLd;
   set["st"] = decodeSt;
-  set["cvta"] = decodeCvta;
-  set["isspacep"] = decodeIsspacep;
   set["prefetch"] = set["prefetchu"] = decodePrefetch;
-  set["createpolicy.fractional"] = decodeCreatePolicy;
+  set["createpolicy"] = decodeCreatePolicy;
 }
 
 } // namespace tilering::sim

@@ -2,6 +2,8 @@
 
 #include "Instructions/SymbolTable.h"
 
+#include "Machine/AddressSpaces.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -83,7 +85,7 @@ uint64_t SymbolTable::place(const ptx::Variable &variable, Space space) {
     return address;
   };
   if (space == Space::Shared)
-    return append(kernel.staticSharedBytes, firstSharedAddress);
+    return append(kernel.staticSharedBytes, firstSharedOffset);
   if (space == Space::Local && owner) {
     owner->frame.alignment =
         std::max(owner->frame.alignment, variable.alignment);
@@ -111,15 +113,21 @@ SymbolTable::Value SymbolTable::getAddress(const ptx::Variable &variable,
   auto [found, isNew] = addresses.try_emplace(&variable);
   if (isNew)
     found->second = place(variable, space);
-  uint64_t address = found->second + offset;
-  return {.reg = space == Space::Local && owner ? getFrameAddress(address)
-                                                : getConstant(address),
+  return {.reg = getAddressRegister(space, found->second + offset),
           .type = Type::U64,
           .space = space,
           .size = variable.size};
 }
 
-Register SymbolTable::getFrameAddress(uint64_t offset) {
+Register SymbolTable::getAddressRegister(Space space, uint64_t offset) {
+  if (space == Space::Shared) {
+    auto [found, isNew] = staticAddresses.try_emplace(offset);
+    if (isNew)
+      found->second = addRegister();
+    return found->second;
+  }
+  if (space != Space::Local || !owner)
+    return getConstant(offset);
   auto [found, isNew] = owner->frame.addresses.try_emplace(offset);
   if (isNew)
     found->second = addPrivateRegister();
@@ -128,10 +136,12 @@ Register SymbolTable::getFrameAddress(uint64_t offset) {
 
 void SymbolTable::finish() {
   uint64_t base =
-      alignTo(firstSharedAddress + kernel.staticSharedBytes, dynamicAlignment);
-  kernel.staticSharedBytes = base - firstSharedAddress;
+      alignTo(firstSharedOffset + kernel.staticSharedBytes, dynamicAlignment);
+  kernel.staticSharedBytes = base - firstSharedOffset;
+  for (auto [offset, reg] : staticAddresses)
+    kernel.sharedAddresses.emplace_back(reg, offset);
   for (auto [offset, reg] : dynamicAddresses)
-    kernel.constants.emplace_back(reg, base + offset);
+    kernel.sharedAddresses.emplace_back(reg, base + offset);
 }
 
 SymbolTable::Value
@@ -184,13 +194,6 @@ static SpecialReader findVectorReader(StringRef name) {
       .Default(nullptr);
 }
 
-static uint32_t getRankInCluster(const ThreadPosition &at) {
-  uint32_t rank = 0;
-  for (auto [index, size] : reverse(zip_equal(at.block, at.clusterSize)))
-    rank = (rank * size) + (index % size);
-  return rank;
-}
-
 static SpecialReader findScalarReader(StringRef name) {
   using At = const ThreadPosition &;
   return StringSwitch<SpecialReader>(name)
@@ -204,8 +207,9 @@ static SpecialReader findScalarReader(StringRef name) {
       .Case("%lanemask_ge", [](At at, unsigned) { return ~0U << at.lane; })
       .Case("%dynamic_smem_size",
             [](At at, unsigned) { return at.dynamicSharedBytes; })
-      .Case("%cluster_ctarank",
-            [](At at, unsigned) { return getRankInCluster(at); })
+      .Case("%cluster_ctarank", [](At at, unsigned) { return at.rank; })
+      .Case("%is_explicit_cluster",
+            [](At at, unsigned) -> uint32_t { return at.isExplicitCluster; })
       .Case("%cluster_nctarank",
             [](At at, unsigned) { return product_of(at.clusterSize); })
       .Default(nullptr);
@@ -224,11 +228,12 @@ SymbolTable::lookUpSpecialRegister(const ptx::Operand &name) {
       isScalar ? findScalarReader(name.name) : findVectorReader(name.name);
   if (!axis || !read)
     return std::nullopt;
+  Type type = name.name == "%is_explicit_cluster" ? Type::Pred : Type::U32;
   for (const SpecialRegister &special : kernel.specialRegisters)
     if (special.read == read && special.axis == *axis)
-      return Value{special.reg, Type::U32};
+      return Value{special.reg, type};
   kernel.specialRegisters.push_back({addRegister(), read, *axis});
-  return Value{kernel.specialRegisters.back().reg, Type::U32};
+  return Value{kernel.specialRegisters.back().reg, type};
 }
 
 std::optional<SymbolTable::Value>

@@ -68,7 +68,8 @@ private:
                                       const ptx::Scope &scope);
   std::optional<Value> lookUpSpecialRegister(const ptx::Operand &name);
   Value getAddress(const ptx::Variable &variable, uint64_t offset);
-  Register getFrameAddress(uint64_t offset);
+  /// A frame moves with each call, and shared memory with each block.
+  Register getAddressRegister(Space space, uint64_t offset);
   uint64_t place(const ptx::Variable &variable, Space space);
 
   template <typename T>
@@ -94,6 +95,8 @@ private:
   std::map<uint64_t, Register> constants;
   /// Registers that hold an offset into dynamic shared memory.
   std::map<uint64_t, Register> dynamicAddresses;
+  /// The same for offsets into static shared memory.
+  std::map<uint64_t, Register> staticAddresses;
   uint64_t dynamicAlignment = 1;
 };
 

@@ -64,12 +64,14 @@ Expected<SharedMatrix> SharedOperand::select(Warp &warp, unsigned firstPanel,
   if (!bits)
     return bits.takeError();
   MatrixDescriptor layout(*bits);
+  // A descriptor has no room for a rank.
+  uint64_t base = getSharedBase(warp.getBlock().getRank());
   SharedMatrix matrix{.isTransposed = isTransposed};
   matrix.chunks.reserve(size_t{numPanels} * SharedMatrix::chunksPerPanel);
   for (unsigned panel = firstPanel; panel < firstPanel + numPanels; ++panel) {
     for (unsigned chunk = 0; chunk < SharedMatrix::chunksPerPanel; ++chunk) {
       uint64_t address =
-          layout.locate(isTransposed, panel, chunk / 8, chunk % 8);
+          base + layout.locate(isTransposed, panel, chunk / 8, chunk % 8);
       Expected<uint8_t *> bytes =
           warp.access(0, {Space::Shared, address}, 16, 16, Access::Read);
       if (!bytes)

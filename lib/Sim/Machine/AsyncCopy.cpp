@@ -19,6 +19,8 @@ void AsyncCopy::addPiece(uint8_t *destination, const uint8_t *source,
 }
 
 void AsyncCopy::poisonDestination() {
+  if (reduction)
+    return;
   for (const Piece &piece : pieces)
     fillWith({piece.destination, piece.size}, poison);
 }

@@ -27,6 +27,7 @@ public:
 
   uint64_t getSize() const { return size; }
 
+  /// Spares the destination of a reduction, which is also one of its inputs.
   void poisonDestination();
   /// Does nothing the second time.
   void readSource();

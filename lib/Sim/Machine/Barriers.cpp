@@ -3,6 +3,7 @@
 #include "Machine/Barriers.h"
 
 #include "Machine/AsyncCopy.h"
+#include "Machine/Cluster.h"
 
 namespace tilering::sim {
 
@@ -12,7 +13,7 @@ void MBarrier::update(int64_t arrivals, int64_t bytes) {
   if (pendingArrivals != 0 || pendingBytes != 0)
     return;
   ++phase;
-  ++events;
+  cluster.noteEvent();
   pendingArrivals = expectedArrivals;
 }
 

@@ -12,6 +12,8 @@
 
 namespace tilering::sim {
 
+class Cluster;
+
 /// The state behind one of a block's `bar` and `barrier` numbers.
 struct NamedBarrier {
   static constexpr unsigned countPerBlock = 16;
@@ -34,9 +36,10 @@ public:
   /// The bound on arrival counts and on transaction bytes.
   static constexpr int64_t maxCount = (1 << 20) - 1;
 
-  /// `events` counts up whenever a phase completes.
-  MBarrier(int64_t arrivals, uint64_t &events)
-      : expectedArrivals(arrivals), pendingArrivals(arrivals), events(events) {}
+  /// The end of each phase is an event in `cluster`.
+  MBarrier(int64_t arrivals, Cluster &cluster)
+      : expectedArrivals(arrivals), pendingArrivals(arrivals),
+        cluster(cluster) {}
 
   uint64_t getPhase() const { return phase; }
   int64_t getPendingArrivals() const { return pendingArrivals; }
@@ -59,7 +62,7 @@ private:
   int64_t expectedArrivals;
   int64_t pendingArrivals;
   int64_t pendingBytes = 0;
-  uint64_t &events;
+  Cluster &cluster;
   std::deque<Signal> deferred;
 };
 

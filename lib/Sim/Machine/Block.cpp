@@ -2,6 +2,8 @@
 
 #include "Machine/Block.h"
 
+#include "Machine/Cluster.h"
+
 using namespace llvm;
 
 namespace tilering::sim {
@@ -10,10 +12,6 @@ namespace tilering::sim {
 /// whether something else has been stored over them.
 constexpr uint64_t mbarrierMark = 0x7FF1'7FF2'7FF3'7FF4;
 constexpr unsigned mbarrierBytes = sizeof(mbarrierMark);
-
-std::string formatDim3(Dim3 value) {
-  return formatv("({0}, {1}, {2})", value[0], value[1], value[2]);
-}
 
 /// Returns the most registers that ptxas can have given each thread. With
 /// fewer, `setmaxnreg` could only wait more.
@@ -26,8 +24,9 @@ static unsigned boundRegistersPerThread(const ptx::LaunchBounds &bounds,
                   alignTo(uint64_t{bounds.maxRegisters.value_or(256)}, 8));
 }
 
-Block::Block(const Launch &launch, Dim3 position)
-    : launch(launch), position(position),
+Block::Block(Cluster &cluster, unsigned rank, Dim3 position)
+    : launch(cluster.getLaunch()), cluster(cluster), rank(rank),
+      position(position),
       sharedMemory(makePoisonedBytes(launch.kernel.staticSharedBytes +
                                      launch.dynamicSharedBytes)),
       numLiveWarps(divideCeil(launch.getNumThreads(), warpSize)) {
@@ -41,9 +40,13 @@ std::string Block::describe() const {
                  formatDim3(position));
 }
 
+std::string Block::describeAsPeer() const {
+  return formatv("block {0} of rank {1}", formatDim3(position), rank);
+}
+
 void Block::noteWarpExit() {
   --numLiveWarps;
-  ++events;
+  cluster.noteEvent();
   for (NamedBarrier &barrier : namedBarriers)
     releaseIfComplete(barrier);
 }
@@ -54,12 +57,12 @@ void Block::releaseIfComplete(NamedBarrier &barrier) {
   for (NamedBarrier::Listener &listener : barrier.listeners)
     listener(barrier.votes, barrier.ayes);
   barrier = {.generation = barrier.generation + 1};
-  ++events;
+  cluster.noteEvent();
 }
 
 static Expected<uint8_t *> accessMBarrier(Warp &warp, unsigned lane,
                                           Location location) {
-  if (location.space != Space::Shared)
+  if (!isShared(location.space))
     return warp.fault(lane, CUDA_ERROR_INVALID_ADDRESS_SPACE,
                       "an mbarrier must be in shared memory, but is at {0} "
                       "address {1:x}",
@@ -70,17 +73,19 @@ static Expected<uint8_t *> accessMBarrier(Warp &warp, unsigned lane,
 
 Error Block::initializeMBarrier(Warp &warp, unsigned lane, Location location,
                                 int64_t arrivals) {
-  Expected<uint8_t *> bytes = accessMBarrier(warp, lane, location);
+  Expected<uint8_t *> bytes =
+      accessMBarrier(warp, lane, location.withinBlock());
   if (!bytes)
     return bytes.takeError();
   storeBits(*bytes, mbarrierMark, mbarrierBytes);
   mbarriers.erase(location.address);
-  mbarriers.try_emplace(location.address, arrivals, events);
+  mbarriers.try_emplace(location.address, arrivals, cluster);
   return Error::success();
 }
 
 Error Block::invalidateMBarrier(Warp &warp, unsigned lane, Location location) {
-  Expected<uint8_t *> bytes = accessMBarrier(warp, lane, location);
+  Expected<uint8_t *> bytes =
+      accessMBarrier(warp, lane, location.withinBlock());
   if (!bytes)
     return bytes.takeError();
   mbarriers.erase(location.address);
@@ -97,13 +102,16 @@ Expected<MBarrier &> Block::getMBarrier(Warp &warp, unsigned lane,
   Expected<uint8_t *> bytes = accessMBarrier(warp, lane, location);
   if (!bytes)
     return bytes.takeError();
-  MBarrier *barrier = findMBarrier(location.address);
-  if (!barrier || loadBits(*bytes, mbarrierBytes) != mbarrierMark)
-    return warp.fault(lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
-                      "the mbarrier at shared address {0:x} {1}",
-                      location.address,
-                      barrier ? "was overwritten" : "is not initialized");
-  return *barrier;
+  Block &own = warp.getBlock();
+  Block &owner = own.cluster.getBlock(getRankOf(location.address));
+  MBarrier *barrier = owner.findMBarrier(location.address);
+  if (barrier && loadBits(*bytes, mbarrierBytes) == mbarrierMark)
+    return *barrier;
+  return warp.fault(
+      lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+      "the mbarrier at shared address {0:x}{1} {2}", location.address,
+      &owner == &own ? "" : ", in " + owner.describeAsPeer() + ",",
+      barrier ? "was overwritten" : "is not initialized");
 }
 
 bool Block::tryToResizeRegisters(Warp &warp, unsigned count) {
@@ -111,7 +119,7 @@ bool Block::tryToResizeRegisters(Warp &warp, unsigned count) {
   if (count > available)
     return false;
   if (count < warp.ownedRegisters)
-    ++events;
+    cluster.noteEvent();
   freeRegisters = available - count;
   warp.ownedRegisters = count;
   return true;

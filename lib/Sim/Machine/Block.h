@@ -4,66 +4,55 @@
 #define TILERING_LIB_SIM_MACHINE_BLOCK_H
 
 #include "Machine/Barriers.h"
+#include "Machine/Launch.h"
 #include "Machine/Warp.h"
-#include "tilering/Sim/Simulator.h"
 
 #include <deque>
 #include <map>
 
 namespace tilering::sim {
 
-/// What all blocks of a grid have in common.
-struct Launch {
-  unsigned getNumThreads() const {
-    return blockSize[0] * blockSize[1] * blockSize[2];
-  }
-
-  const Kernel &kernel;
-  const Options &options;
-  GlobalMemory &memory;
-  llvm::MutableArrayRef<uint8_t> parameters;
-  Dim3 gridSize;
-  Dim3 blockSize;
-  uint32_t dynamicSharedBytes;
-  Dim3 clusterSize = {1, 1, 1};
-};
-
-/// Returns `(x, y, z)`.
-std::string formatDim3(Dim3 value);
+class Cluster;
 
 class Block {
 public:
-  Block(const Launch &launch, Dim3 position);
+  Block(Cluster &cluster, unsigned rank, Dim3 position);
   Block(const Block &) = delete;
   Block &operator=(const Block &) = delete;
 
   const Launch &getLaunch() const { return launch; }
+  Cluster &getCluster() const { return cluster; }
+  unsigned getRank() const { return rank; }
   Dim3 getPosition() const { return position; }
   std::string describe() const;
+  /// Names the block within a report on its cluster.
+  std::string describeAsPeer() const;
 
   std::deque<Warp> &getWarps() { return warps; }
   unsigned getNumLiveWarps() const { return numLiveWarps; }
+  bool hasExited() const { return numLiveWarps == 0; }
   void noteWarpExit();
 
-  /// Starts at `firstSharedAddress`.
+  /// Starts at `getFirstSharedAddress()`.
   llvm::MutableArrayRef<uint8_t> getSharedMemory() { return sharedMemory; }
+  uint64_t getFirstSharedAddress() const {
+    return getSharedBase(rank) + firstSharedOffset;
+  }
 
   void addSteps(uint64_t count) { steps += count; }
   bool isOutOfSteps() const { return steps >= launch.options.stepLimit; }
-
-  /// Counts everything that may have ended some warp's wait.
-  uint64_t getNumEvents() const { return events; }
 
   NamedBarrier &getNamedBarrier(unsigned id) { return namedBarriers[id]; }
   /// Releases the threads at `barrier` if all that it expects have arrived.
   void releaseIfComplete(NamedBarrier &barrier);
 
-  /// These check the address, as an access by `lane` of `warp`.
+  /// These check the address, as an access by `lane` of `warp`. The first two
+  /// reach only this block, and the last whichever block `location` is in.
   llvm::Error initializeMBarrier(Warp &warp, unsigned lane, Location location,
                                  int64_t arrivals);
   llvm::Error invalidateMBarrier(Warp &warp, unsigned lane, Location location);
-  llvm::Expected<MBarrier &> getMBarrier(Warp &warp, unsigned lane,
-                                         Location location);
+  static llvm::Expected<MBarrier &> getMBarrier(Warp &warp, unsigned lane,
+                                                Location location);
   /// Returns null if no mbarrier is initialized at the shared `address`.
   MBarrier *findMBarrier(uint64_t address);
 
@@ -75,12 +64,13 @@ public:
 
 private:
   const Launch &launch;
+  Cluster &cluster;
+  unsigned rank;
   Dim3 position;
   std::vector<uint8_t> sharedMemory;
   std::deque<Warp> warps;
   unsigned numLiveWarps;
   uint64_t steps = 0;
-  uint64_t events = 0;
   /// In registers for each thread of one warp.
   unsigned freeRegisters = 0;
   std::array<NamedBarrier, NamedBarrier::countPerBlock> namedBarriers;

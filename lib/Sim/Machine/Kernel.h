@@ -121,6 +121,8 @@ struct ThreadPosition {
   unsigned warp;
   unsigned lane;
   uint32_t dynamicSharedBytes;
+  unsigned rank;
+  bool isExplicitCluster;
 };
 
 struct SpecialRegister {
@@ -159,9 +161,6 @@ struct DeviceFunction {
   FrameLayout frame;
 };
 
-/// As on a GPU, the system owns the shared addresses below this one.
-constexpr uint64_t firstSharedAddress = 1024;
-
 /// Of one thread, with the frames of its calls.
 constexpr uint64_t maxLocalBytes = 512 << 10;
 
@@ -176,6 +175,9 @@ struct Kernel {
   ptx::FileNames files;
   unsigned numRegisters = 0;
   std::vector<std::pair<Register, uint64_t>> constants;
+  /// Registers that hold the address of an offset into the block's shared
+  /// memory.
+  std::vector<std::pair<Register, uint64_t>> sharedAddresses;
   std::vector<SpecialRegister> specialRegisters;
   uint64_t parameterBytes = 0;
   uint64_t localBytes = 0;

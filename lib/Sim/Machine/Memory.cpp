@@ -16,7 +16,6 @@ namespace tilering::sim {
 
 constexpr uint64_t maxCommittedBytes = uint64_t{4} << 30;
 constexpr uint64_t pageBytes = 16 << 10;
-constexpr uint64_t windowBytes = uint64_t{1} << 24;
 
 void fillWith(MutableArrayRef<uint8_t> bytes, uint64_t pattern) {
   size_t at = 0;
@@ -30,27 +29,6 @@ std::vector<uint8_t> makePoisonedBytes(size_t size) {
   std::vector<uint8_t> bytes(size);
   fillWith(bytes, poison);
   return bytes;
-}
-
-uint64_t getWindowBase(Space space) {
-  // No base is a multiple of 2^32, so truncation cannot stand in for `cvta`.
-  switch (space) {
-  case Space::Param:
-    return 0x1'1000'0000;
-  case Space::Shared:
-    return 0x1'2000'0000;
-  case Space::Local:
-    return 0x1'3000'0000;
-  default:
-    return 0;
-  }
-}
-
-Location resolveGenericAddress(uint64_t address) {
-  for (Space space : {Space::Param, Space::Shared, Space::Local})
-    if (uint64_t offset = address - getWindowBase(space); offset < windowBytes)
-      return {space, offset};
-  return {Space::Global, address};
 }
 
 void GlobalMemory::Unmap::operator()(uint8_t *bytes) const {

@@ -3,8 +3,6 @@
 #ifndef TILERING_LIB_SIM_MACHINE_MEMORY_H
 #define TILERING_LIB_SIM_MACHINE_MEMORY_H
 
-#include "PTX/Type.h"
-
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/Support/Error.h"
@@ -37,16 +35,6 @@ inline uint64_t loadBits(const uint8_t *from, unsigned size) {
 inline void storeBits(uint8_t *to, uint64_t bits, unsigned size) {
   std::memcpy(to, &bits, size);
 }
-
-/// An address in a state space other than the generic one.
-struct Location {
-  Space space;
-  uint64_t address;
-};
-
-/// Returns the generic address at which `space` starts.
-uint64_t getWindowBase(Space space);
-Location resolveGenericAddress(uint64_t address);
 
 /// The device's allocations. They lie far apart and their addresses are never
 /// reused, so that a stray access finds nothing. Only the pages that are

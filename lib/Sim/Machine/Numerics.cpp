@@ -206,4 +206,11 @@ bool Reduction::isDefined() const {
   }
 }
 
+bool Reduction::isDefinedForBulkCopy(Space destination) const {
+  if (!isDefined() || (kind == Kind::Add && type == S64))
+    return false;
+  return !isShared(destination) || is_contained({B32, U32, S32}, type) ||
+         (kind == Kind::Add && type == U64);
+}
+
 } // namespace tilering::sim

@@ -54,6 +54,8 @@ struct Reduction {
   uint64_t apply(uint64_t old, uint64_t operand) const;
   /// Whether the operation has a meaning for the type.
   bool isDefined() const;
+  /// Whether a bulk copy into `destination` can do it.
+  bool isDefinedForBulkCopy(Space destination) const;
 
   Kind kind;
   Type type;

@@ -3,11 +3,11 @@
 #ifndef TILERING_LIB_SIM_MACHINE_SCHEDULER_H
 #define TILERING_LIB_SIM_MACHINE_SCHEDULER_H
 
-#include "Machine/Block.h"
+#include "Machine/Launch.h"
 
 namespace tilering::sim {
 
-/// Runs the blocks of a grid one after the other, up to the first fault.
+/// Runs the clusters of a grid one after the other, up to the first fault.
 llvm::Error runGrid(const Launch &launch);
 
 } // namespace tilering::sim

@@ -3,7 +3,7 @@
 #ifndef TILERING_LIB_SIM_MACHINE_TENSORCOPY_H
 #define TILERING_LIB_SIM_MACHINE_TENSORCOPY_H
 
-#include "Machine/Warp.h"
+#include "Machine/TensorBox.h"
 
 namespace tilering::sim {
 
@@ -12,11 +12,10 @@ struct TensorCopy {
   /// Checks the operands, as those of `lane`, and lists what is to be moved.
   llvm::Expected<AsyncCopy> plan(Warp &warp, unsigned lane) const;
 
+  TensorBox box;
+  Location shared;
   bool isLoad;
   std::optional<Reduction::Kind> reduction;
-  Location map;
-  Location shared;
-  llvm::SmallVector<int64_t, 5> coordinates;
 };
 
 } // namespace tilering::sim

@@ -29,6 +29,15 @@ unsigned TensorMap::getSwizzleWidth() const {
   return 16U << std::min<uint32_t>(swizzleMode, CU_TENSOR_MAP_SWIZZLE_128B);
 }
 
+uint64_t TensorMap::countRows() const {
+  if (mode == Mode::Im2col)
+    return box[1];
+  uint64_t count = 1;
+  for (unsigned dim = 1; dim < rank; ++dim)
+    count *= divideCeil(box[dim], elementStrides[dim]);
+  return count;
+}
+
 //===----------------------------------------------------------------------===//
 // The driver's rules
 //===----------------------------------------------------------------------===//

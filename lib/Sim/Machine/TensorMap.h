@@ -32,6 +32,8 @@ struct TensorMap {
   using Corner = std::array<int32_t, maxRank - numNonSpatialDims>;
   /// What a kernel's copy of a map must be aligned to.
   static constexpr unsigned deviceAlignment = 64;
+  /// The unit that swizzles move, and at which stores are clipped.
+  static constexpr int64_t chunkBytes = 16;
 
   /// Checks the rules that the Driver API documents.
   llvm::Error verify() const;
@@ -44,6 +46,8 @@ struct TensorMap {
   std::optional<Type> getElementType() const;
   /// Returns 16 for no swizzle.
   unsigned getSwizzleWidth() const;
+  /// Counts the rows of a box, which have `box[0]` elements each.
+  uint64_t countRows() const;
 
   /// The bits that the hardware has for each corner and offset of an im2col
   /// map.

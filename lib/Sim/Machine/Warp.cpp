@@ -2,10 +2,9 @@
 
 #include "Machine/Warp.h"
 
-#include "Machine/Block.h"
+#include "Machine/Cluster.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Alignment.h"
 
 using namespace llvm;
 
@@ -25,6 +24,8 @@ Warp::Warp(Block &block, unsigned index)
       wgmmaQueue(registers) {
   for (auto [reg, value] : kernel.constants)
     registers[reg].fill(value);
+  for (auto [reg, offset] : kernel.sharedAddresses)
+    registers[reg].fill(getSharedBase(block.getRank()) + offset);
   callStacks.reserve(warpSize);
   for (unsigned lane : eachLane(liveLanes)) {
     callStacks.emplace_back(registers, lane, kernel.localBytes);
@@ -46,7 +47,9 @@ ThreadPosition Warp::getPosition(unsigned lane) const {
                      linear / width / height},
           .warp = index,
           .lane = lane,
-          .dynamicSharedBytes = launch.dynamicSharedBytes};
+          .dynamicSharedBytes = launch.dynamicSharedBytes,
+          .rank = block.getRank(),
+          .isExplicitCluster = launch.isExplicitCluster};
 }
 
 static std::optional<std::string> describe(const ptx::SourcePosition &position,
@@ -70,13 +73,17 @@ static std::string describePlace(const Kernel &kernel, unsigned index) {
   return text + ")";
 }
 
+std::string Warp::makeReport(unsigned instruction, unsigned lane,
+                             StringRef cause) const {
+  return formatv("{0}: {1}\n  in '{2}', {3}, thread {4}",
+                 describePlace(kernel, instruction), cause,
+                 kernel.instructions[instruction].opcode, block.describe(),
+                 formatDim3(getPosition(lane).thread));
+}
+
 Error Warp::makeFault(unsigned lane, CUresult result, StringRef cause) const {
   constexpr size_t maxCallsShown = 8;
-  std::string report =
-      formatv("{0}: {1}\n  in '{2}', {3}, thread {4}",
-              describePlace(kernel, current.next), cause,
-              kernel.instructions[current.next].opcode, block.describe(),
-              formatDim3(getPosition(lane).thread));
+  std::string report = makeReport(current.next, lane, cause);
   const CallStack &stack = callStacks[lane];
   for (size_t level = 0; level < std::min(stack.getDepth(), maxCallsShown);
        ++level)
@@ -86,7 +93,7 @@ Error Warp::makeFault(unsigned lane, CUresult result, StringRef cause) const {
 }
 
 //===----------------------------------------------------------------------===//
-// Registers and memory
+// Registers and copies
 //===----------------------------------------------------------------------===//
 
 LaneMask Warp::select(const Source &predicate, LaneMask lanes) const {
@@ -105,72 +112,6 @@ Expected<uint64_t> Warp::readUniform(const Source &source, LaneMask lanes,
                    "{0} must be the same in every lane, but is {1:x} and {2:x}",
                    what, first, value);
   return first;
-}
-
-Location Warp::locate(const Address &address, unsigned lane) const {
-  uint64_t value = read(address.base, lane) + address.offset;
-  if (address.space == Space::Generic)
-    return resolveGenericAddress(value);
-  bool isWide = address.space == Space::Global || address.space == Space::Const;
-  return {address.space, isWide ? value : Lo_32(value)};
-}
-
-MutableArrayRef<uint8_t> Warp::getBytesFrom(Location location, unsigned lane) {
-  auto drop = [](MutableArrayRef<uint8_t> bytes, uint64_t count) {
-    return bytes.drop_front(std::min<uint64_t>(count, bytes.size()));
-  };
-  switch (location.space) {
-  case Space::Shared:
-    return drop(block.getSharedMemory(), location.address - firstSharedAddress);
-  case Space::Param:
-    return drop(block.getLaunch().parameters, location.address);
-  case Space::Local:
-    return drop(callStacks[lane].getMemory(), location.address);
-  default:
-    return block.getLaunch().memory.getBytesFrom(location.address);
-  }
-}
-
-std::string Warp::describeBounds(Location location, unsigned lane) const {
-  switch (location.space) {
-  case Space::Shared:
-    return formatv("the block has {0} bytes from address {1:x}",
-                   block.getSharedMemory().size(), firstSharedAddress);
-  case Space::Param:
-    return formatv("the parameters have {0} bytes", kernel.parameterBytes);
-  case Space::Local:
-    return formatv("the thread has {0} bytes",
-                   callStacks[lane].getMemoryBytes());
-  default:
-    return block.getLaunch().memory.describe(location.address);
-  }
-}
-
-Expected<uint8_t *> Warp::access(unsigned lane, Location location,
-                                 uint64_t size, uint64_t alignment,
-                                 Access kind) {
-  auto describeAccess = [&]() -> std::string {
-    return formatv("{0} of {1} bytes at {2} address {3:x}",
-                   kind == Access::Read ? "read" : "write", size,
-                   getName(location.space), location.address);
-  };
-  MutableArrayRef<uint8_t> bytes = getBytesFrom(location, lane);
-  if (bytes.size() < size)
-    return fault(lane, CUDA_ERROR_ILLEGAL_ADDRESS, "out-of-bounds {0}: {1}",
-                 describeAccess(), describeBounds(location, lane));
-  if (!isAligned(Align(alignment), location.address))
-    return fault(lane, CUDA_ERROR_MISALIGNED_ADDRESS,
-                 "misaligned {0}: the address must be a multiple of {1}",
-                 describeAccess(), alignment);
-  if (kind == Access::Write &&
-      (location.space == Space::Param || location.space == Space::Const))
-    return fault(lane, CUDA_ERROR_ILLEGAL_ADDRESS,
-                 "illegal {0}: the space is read-only", describeAccess());
-  if (location.space == Space::Global || location.space == Space::Const)
-    if (Error error = block.getLaunch().memory.commit(location.address, size))
-      return fault(lane, CUDA_ERROR_OUT_OF_MEMORY, "{0}",
-                   toString(std::move(error)));
-  return bytes.data();
 }
 
 void Warp::finishCopies() {
@@ -225,6 +166,7 @@ void Warp::exit(LaneMask lanes) {
     makeReady(path);
   if (!liveLanes)
     block.noteWarpExit();
+  block.getCluster().releaseBarrierIfComplete();
 }
 
 /// Returns the live lanes that those of `path` need at their rendezvous.
@@ -310,8 +252,9 @@ Error Warp::step() {
 }
 
 Error Warp::run() {
-  uint64_t events = block.getNumEvents();
-  while (!ready.empty() && block.getNumEvents() == events)
+  const Cluster &cluster = block.getCluster();
+  uint64_t events = cluster.getNumEvents();
+  while (!ready.empty() && cluster.getNumEvents() == events)
     if (Error error = step())
       return error;
   return Error::success();

@@ -10,6 +10,7 @@
 #define TILERING_LIB_SIM_MACHINE_WARP_H
 
 #include "DriverError.h"
+#include "Machine/AddressSpaces.h"
 #include "Machine/AsyncCopy.h"
 #include "Machine/CallStack.h"
 #include "Machine/Kernel.h"
@@ -43,7 +44,8 @@ public:
   /// The lanes resume as soon as this returns true.
   virtual bool tryToEnd() = 0;
   /// Does a piece of the asynchronous work that is waited for, and returns
-  /// whether there was any. It is called only when no thread can run.
+  /// whether there was any. It is called only when no thread of the block can
+  /// run.
   virtual bool advance() { return false; }
   /// Completes the sentence "these lanes wait for ...".
   virtual std::string describe() const = 0;
@@ -95,6 +97,10 @@ public:
     return makeFault(lane, result, llvm::formatv(format, args...).str());
   }
 
+  /// Says that `cause` happened to `lane`'s thread at `instruction`.
+  std::string makeReport(unsigned instruction, unsigned lane,
+                         llvm::StringRef cause) const;
+
   unsigned getCurrentInstruction() const { return current.next; }
   CallStack &getCallStack(unsigned lane) { return callStacks[lane]; }
   CopyQueue &getCopyQueue(CopyKind kind, unsigned lane) {
@@ -108,6 +114,11 @@ public:
   LaneMask carries = 0;
   /// The lanes that are at a named barrier ahead of the rest of the warp.
   LaneMask earlyArrivals = 0;
+  /// The lanes that have arrived in the current phase of the cluster's barrier.
+  LaneMask clusterArrivals = 0;
+  /// The lanes whose phase of that barrier has ended, but which have yet to
+  /// wait.
+  LaneMask clusterReleases = 0;
   /// The registers that each thread owns, as `setmaxnreg` counts them.
   unsigned ownedRegisters = 0;
 
@@ -143,8 +154,6 @@ private:
   ThreadPosition getPosition(unsigned lane) const;
   llvm::Error makeFault(unsigned lane, CUresult result,
                         llvm::StringRef cause) const;
-  llvm::MutableArrayRef<uint8_t> getBytesFrom(Location location, unsigned lane);
-  std::string describeBounds(Location location, unsigned lane) const;
 
   void makeReady(Path path);
   void resumeIf(llvm::function_ref<bool(Wait &)> predicate);

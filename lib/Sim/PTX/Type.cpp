@@ -69,7 +69,7 @@ uint64_t extend(uint64_t bits, Type type) {
 
 StringRef getName(Space space) {
   static constexpr auto names = std::to_array<StringLiteral>(
-      {"generic", "global", "const", "param", "shared", "local"});
+      {"generic", "global", "const", "param", "local", "shared", "shared"});
   return names[to_underlying(space)];
 }
 

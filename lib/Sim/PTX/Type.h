@@ -38,7 +38,21 @@ bool isFloat(Type type);
 /// Sign- or zero-extends the value of `type` in the low bits of `bits`.
 uint64_t extend(uint64_t bits, Type type);
 
-enum class Space : uint8_t { Generic, Global, Const, Param, Shared, Local };
+enum class Space : uint8_t {
+  Generic,
+  Global,
+  Const,
+  Param,
+  Local,
+  /// `.shared::cta`, the shared memory of the executing block.
+  Shared,
+  /// `.shared::cluster`, which has the same addresses and reaches every block.
+  ClusterShared,
+};
+
+inline bool isShared(Space space) {
+  return space == Space::Shared || space == Space::ClusterShared;
+}
 
 llvm::StringRef getName(Space space);
 
