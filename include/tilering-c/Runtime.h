@@ -49,6 +49,9 @@ enum {
 /// The rank that marks a scalar. An array of rank 0 has one element.
 enum { TileRingRankScalar = -1 };
 
+/// A kernel's struct takes one of these for each field, in order. Its raw
+/// pointer takes an array of any type and rank that is packed in row-major
+/// order.
 typedef struct TileRingArgument {
   /// One of the `TileRingType` constants.
   int32_t type;

@@ -21,20 +21,21 @@ namespace {
 class Parser {
 public:
   /// The first failure of this parser or its children is left in `failure`.
-  Parser(const json::Value &source, std::string path, std::string &failure)
-      : source(source), path(std::move(path)), failure(failure) {}
+  Parser(const json::Value &source, std::string path, unsigned version,
+         std::string &failure)
+      : source(source), path(std::move(path)), version(version),
+        failure(failure) {}
 
   void header() {
     if (source.getAsObject()->getString("format") != schema::formatName)
       return fail(formatv("not a bundle: 'format' must be \"{0}\"",
                           schema::formatName));
     knownKeys.push_back("format");
-    unsigned version = 0;
     field("version", version);
-    if (version > schema::formatVersion)
+    if (version > schema::newestVersion)
       fail(formatv("the bundle has format version {0}, but this runtime reads "
                    "only up to version {1}; upgrade TileRing",
-                   version, schema::formatVersion));
+                   version, schema::newestVersion));
     else if (version == 0)
       fail("there is no format version 0");
   }
@@ -47,8 +48,18 @@ public:
     const json::Value *value = source.getAsObject()->get(key);
     if (!value)
       return fail("missing field '" + key + "'");
-    Parser(*value, path.empty() ? key.str() : path + "." + key.str(), failure)
+    Parser(*value, path.empty() ? key.str() : path + "." + key.str(), version,
+           failure)
         .parse(result);
+  }
+
+  template <typename T>
+  void fieldSince(unsigned firstVersion, StringRef key, T &result,
+                  const T &implied) {
+    if (version >= firstVersion)
+      field(key, result);
+    else
+      result = implied;
   }
 
   void binary(StringRef key, StringRef checksumKey, std::string &result) {
@@ -98,7 +109,7 @@ public:
     if (!array)
       return expected("an array");
     for (size_t i = 0; i < array->size() && failure.empty(); ++i)
-      Parser((*array)[i], formatv("{0}[{1}]", path, i), failure)
+      Parser((*array)[i], formatv("{0}[{1}]", path, i), version, failure)
           .parse(result.emplace_back());
   }
 
@@ -112,15 +123,10 @@ public:
   }
 
   void parse(unsigned &result) {
-    std::optional<int64_t> value = source.getAsInteger();
-    if (!value || !std::in_range<unsigned>(*value))
-      return expected("an unsigned 32-bit integer");
-    result = static_cast<unsigned>(*value);
+    takeInteger(result, "an unsigned 32-bit integer");
   }
-
-  void parse(int64_t &result) {
-    take(source.getAsInteger(), result, "a 64-bit integer");
-  }
+  void parse(int &result) { takeInteger(result, "a 32-bit integer"); }
+  void parse(int64_t &result) { takeInteger(result, "a 64-bit integer"); }
   void parse(bool &result) { take(source.getAsBoolean(), result, "a boolean"); }
   void parse(std::string &result) {
     take(source.getAsString(), result, "a string");
@@ -138,6 +144,14 @@ private:
     result = *value;
   }
 
+  template <typename T>
+  void takeInteger(T &result, StringRef what) {
+    std::optional<int64_t> value = source.getAsInteger();
+    if (!value || !std::in_range<T>(*value))
+      return expected(what);
+    result = static_cast<T>(*value);
+  }
+
   void expected(StringRef what) {
     constexpr size_t maxQuoted = 40;
     std::string found = formatv("{0}", source);
@@ -153,6 +167,8 @@ private:
 
   const json::Value &source;
   std::string path;
+  /// The format version, which a bundle's header replaces.
+  unsigned version;
   std::string &failure;
   SmallVector<StringRef, 12> knownKeys;
 };
@@ -191,7 +207,7 @@ static Expected<T> parseDocument(StringRef text, Error (*verify)(const T &)) {
 
   T result;
   std::string failure;
-  Parser(*document, "", failure).parse(result);
+  Parser(*document, "", schema::newestVersion, failure).parse(result);
   if (!failure.empty())
     return createStringError(failure);
   if (Error error = verify(result))

@@ -13,11 +13,15 @@ using namespace tilering;
 namespace {
 class Printer {
 public:
-  Printer(raw_ostream &os, unsigned indent) : stream(os, indent) {}
+  Printer(raw_ostream &os, unsigned indent, unsigned version)
+      : stream(os, indent), version(version) {}
+
+  /// Returns the oldest format version that holds all that was printed.
+  unsigned getNeededVersion() const { return neededVersion; }
 
   void header() {
     stream.attribute("format", schema::formatName);
-    stream.attribute("version", schema::formatVersion);
+    stream.attribute("version", version);
   }
 
   template <typename T>
@@ -25,6 +29,15 @@ public:
     stream.attributeBegin(key);
     print(value);
     stream.attributeEnd();
+  }
+
+  template <typename T>
+  void fieldSince(unsigned firstVersion, StringRef key, const T &value,
+                  const T &implied) {
+    if (value != implied)
+      neededVersion = std::max(neededVersion, firstVersion);
+    if (version >= firstVersion)
+      field(key, value);
   }
 
   void binary(StringRef key, StringRef checksumKey, StringRef bytes) {
@@ -64,6 +77,8 @@ public:
 
 private:
   json::OStream stream;
+  unsigned version;
+  unsigned neededVersion = 1;
 };
 } // namespace
 
@@ -74,14 +89,23 @@ std::string schema::getChecksum(StringRef bytes) {
 std::string tilering::printManifest(const KernelManifest &manifest) {
   std::string text;
   raw_string_ostream os(text);
-  Printer(os, /*indent=*/0).print(manifest);
+  Printer(os, /*indent=*/0, schema::newestVersion).print(manifest);
   return text;
+}
+
+/// Returns the oldest format version that holds `bundle`, which is the one that
+/// the most runtimes read.
+static unsigned findOldestVersion(const Bundle &bundle) {
+  raw_null_ostream nowhere;
+  Printer trial(nowhere, /*indent=*/0, schema::newestVersion);
+  trial.print(bundle);
+  return trial.getNeededVersion();
 }
 
 std::string tilering::printBundle(const Bundle &bundle) {
   std::string text;
   raw_string_ostream os(text);
-  Printer(os, /*indent=*/1).print(bundle);
+  Printer(os, /*indent=*/1, findOldestVersion(bundle)).print(bundle);
   os << '\n';
   return text;
 }

@@ -1,7 +1,8 @@
 //===- BundleSchema.h - The names and fields of a bundle file ---*- C++ -*-===//
 //
 // One description of the format drives both the printer and the parser. Files
-// of every released version stay readable, so no spelling here may change.
+// of every released version stay readable, so no spelling here may change, and
+// the default of a field that came later must mean what older files meant.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +18,7 @@
 namespace tilering::schema {
 
 inline constexpr llvm::StringLiteral formatName = "tilering-bundle";
-inline constexpr int64_t formatVersion = 1;
+inline constexpr unsigned newestVersion = 2;
 
 template <typename Kind>
 using Spelling = std::pair<Kind, llvm::StringLiteral>;
@@ -69,6 +70,8 @@ template <typename Qualified, typename T>
 concept MaybeConst = std::same_as<std::remove_const_t<Qualified>, T>;
 
 // Each `mapFields` presents the fields of one JSON object to `io`, in order.
+// `fieldSince` takes the version that added a field, and the value that the
+// field has in older files.
 
 void mapFields(auto &io, MaybeConst<Argument> auto &argument) {
   io.field("name", argument.name);
@@ -79,6 +82,7 @@ void mapFields(auto &io, MaybeConst<Argument> auto &argument) {
   io.field("written", argument.isWritten);
   io.field("sizes", argument.sizes);
   io.field("strides", argument.strides);
+  io.fieldSince(2, "opaque", argument.isOpaque, Argument().isOpaque);
 }
 
 void mapFields(auto &io, MaybeConst<Step> auto &step) {
@@ -127,6 +131,21 @@ void mapFields(auto &io, MaybeConst<Assumption> auto &assumption) {
   io.field("reason", assumption.reason);
 }
 
+/// These are fields of the parameter's object.
+void mapRecipeFields(auto &io, MaybeConst<TensorMapRecipe> auto &recipe) {
+  io.field("order", recipe.order);
+  io.field("box", recipe.box);
+  io.field("swizzle_bytes", recipe.swizzleBytes);
+  const TensorMapRecipe plain;
+  io.fieldSince(2, "steps", recipe.steps, plain.steps);
+  io.fieldSince(2, "lower_corner", recipe.lowerCorner, plain.lowerCorner);
+  io.fieldSince(2, "upper_corner", recipe.upperCorner, plain.upperCorner);
+  io.fieldSince(2, "pads_with_nan", recipe.padsWithNaN, plain.padsWithNaN);
+  io.fieldSince(2, "unsigned", recipe.isUnsigned, plain.isUnsigned);
+  io.fieldSince(2, "promotion_bytes", recipe.promotionBytes,
+                plain.promotionBytes);
+}
+
 void mapFields(auto &io, MaybeConst<Parameter> auto &parameter) {
   using enum Parameter::Kind;
   io.field("kind", parameter.kind);
@@ -138,9 +157,7 @@ void mapFields(auto &io, MaybeConst<Parameter> auto &parameter) {
     return io.field("step", parameter.step);
   case TensorMap:
     io.field("argument", parameter.argument);
-    io.field("order", parameter.tensorMap.order);
-    io.field("box", parameter.tensorMap.box);
-    return io.field("swizzle_bytes", parameter.tensorMap.swizzleBytes);
+    return mapRecipeFields(io, parameter.tensorMap);
   case Workspace:
     return;
   }
@@ -156,6 +173,8 @@ void mapFields(auto &io, MaybeConst<Variant> auto &variant) {
   io.field("block", variant.block);
   io.field("cluster", variant.cluster);
   io.field("shared_bytes", variant.sharedBytes);
+  io.fieldSince(2, "extra_shared_step", variant.extraSharedBytes,
+                Variant().extraSharedBytes);
   io.field("registers", variant.registers);
   io.field("workspace_step", variant.workspaceBytes);
   io.field("zero_workspace", variant.zeroWorkspace);

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "TensorMap.h"
+#include "TensorMapRules.h"
 #include "tilering/Runtime/Bundle.h"
 #include "tilering/Runtime/Error.h"
 
@@ -87,6 +87,9 @@ public:
     if (variant.workspaceBytes)
       if (Error error = verifySteps(*variant.workspaceBytes))
         return locate("workspace_step", std::move(error));
+    if (variant.extraSharedBytes)
+      if (Error error = verifySteps(*variant.extraSharedBytes))
+        return locate("extra_shared_step", std::move(error));
     if (Error error = verifyVolume(variant.block, maxBlockThreads))
       return locate("block", std::move(error));
     if (variant.block[2] > maxBlockDepth)
@@ -150,7 +153,7 @@ private:
     case Integer:
       return verifySteps(parameter.step);
     case TensorMap:
-      if (Error error = verifyKind(parameter.argument, /*isArray=*/true))
+      if (Error error = verifyShaped(parameter.argument))
         return error;
       return locate(
           "the tensor map of " +
@@ -178,8 +181,18 @@ private:
                      isArray ? "an array" : "a scalar");
   }
 
-  Error verifyDimension(unsigned argument, unsigned dimension) const {
+  /// Checks that `argument` is an array of a known type and rank.
+  Error verifyShaped(unsigned argument) const {
     if (Error error = verifyKind(argument, /*isArray=*/true))
+      return error;
+    if (!arguments[argument].isOpaque)
+      return Error::success();
+    return makeError("{0} is opaque, so only its address may be used",
+                     describeArgument(arguments, argument));
+  }
+
+  Error verifyDimension(unsigned argument, unsigned dimension) const {
+    if (Error error = verifyShaped(argument))
       return error;
     return verifyPosition("the dimension", dimension,
                           arguments[argument].sizes.size());

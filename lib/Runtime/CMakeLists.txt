@@ -12,4 +12,5 @@ tilering_add_library(TileRingRuntime
   LaunchChecks.cpp
   Overlap.cpp
   Steps.cpp
-  TensorMap.cpp)
+  TensorMap.cpp
+  TensorMapRules.cpp)

@@ -26,6 +26,11 @@ struct Kernel::Match {
     return step ? results[*step] : 0;
   }
 
+  unsigned getSharedBytes() const {
+    const std::optional<unsigned> &step = loaded.variant.extraSharedBytes;
+    return loaded.variant.sharedBytes + (step ? results[*step] : 0);
+  }
+
   Error checkGrid(const LaunchOptions &options) const {
     if (loaded.variant.grid && options.grid)
       return makeError(
@@ -70,9 +75,9 @@ Kernel::match(ArrayRef<ArgumentValue> values,
   Refusals refusals;
   for (auto [position, loaded] : enumerate(variants)) {
     Match candidate{loaded};
-    Error error = matchVariant(loaded.variant, arguments, values,
-                               device.getInfo().smCount)
-                      .moveInto(candidate.results);
+    Error error =
+        matchVariant(loaded.variant, arguments, values, device.getInfo())
+            .moveInto(candidate.results);
     if (!error)
       error = check(candidate);
     if (!error)
@@ -140,7 +145,8 @@ Error Kernel::launch(ArrayRef<ArgumentValue> values,
 
 static Error launchFunction(const DriverTable &driver, CUfunction function,
                             const Variant &variant,
-                            const std::array<int64_t, 3> &grid, CUstream stream,
+                            const std::array<int64_t, 3> &grid,
+                            unsigned sharedBytes, CUstream stream,
                             void **parameters) {
   CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
   cluster.value.clusterDim = {variant.cluster[0], variant.cluster[1],
@@ -152,7 +158,7 @@ static Error launchFunction(const DriverTable &driver, CUfunction function,
       .blockDimX = variant.block[0],
       .blockDimY = variant.block[1],
       .blockDimZ = variant.block[2],
-      .sharedMemBytes = variant.sharedBytes,
+      .sharedMemBytes = sharedBytes,
       .hStream = stream,
       .attrs = hasClusters(variant) ? &cluster : nullptr,
       .numAttrs = hasClusters(variant) ? 1U : 0U,
@@ -164,10 +170,6 @@ static Error launchFunction(const DriverTable &driver, CUfunction function,
 Error Kernel::enqueue(const Match &match, ArrayRef<ArgumentValue> values,
                       const LaunchOptions &options) const {
   const Variant &variant = match.loaded.variant;
-  auto zero = [&](CUdeviceptr address, size_t bytes) {
-    return TILERING_CALL_DRIVER(device.getDriver(), cuMemsetD8Async, address, 0,
-                                bytes, options.stream);
-  };
 
   // Room for each parameter, whatever its kind, with the alignment of a map.
   union Slot {
@@ -198,7 +200,8 @@ Error Kernel::enqueue(const Match &match, ArrayRef<ArgumentValue> values,
       const ArgumentValue &array = values[parameter.argument];
       // An earlier launch may have stored through this map.
       if (array.isEmpty() && arguments[parameter.argument].isWritten)
-        if (Error error = zero(placeholder, placeholderBytes))
+        if (Error error = fillPlaceholder(device, parameter.tensorMap,
+                                          placeholder, options.stream))
           return error;
       slot.map = {};
       if (Error error = encodeTensorMap(device, parameter.tensorMap, array,
@@ -212,9 +215,11 @@ Error Kernel::enqueue(const Match &match, ArrayRef<ArgumentValue> values,
   }
 
   if (variant.zeroWorkspace && match.getWorkspaceBytes() != 0)
-    if (Error error = zero(options.workspace, match.getWorkspaceBytes()))
+    if (Error error = TILERING_CALL_DRIVER(
+            device.getDriver(), cuMemsetD8Async, options.workspace, 0,
+            match.getWorkspaceBytes(), options.stream))
       return error;
   return launchFunction(device.getDriver(), match.loaded.function, variant,
-                        match.getGrid(options), options.stream,
-                        addresses.data());
+                        match.getGrid(options), match.getSharedBytes(),
+                        options.stream, addresses.data());
 }

@@ -42,21 +42,42 @@ static Expected<CUmodule> loadModule(const Device &device,
 
 static Expected<DeviceBuffer> allocatePlaceholders(const Device &device,
                                                    const Variant &variant) {
-  size_t maps = count_if(variant.parameters, [](const Parameter &parameter) {
-    return parameter.kind == Parameter::Kind::TensorMap;
-  });
-  size_t bytes = maps * placeholderBytes;
-  Expected<DeviceBuffer> buffer = DeviceBuffer::allocate(device, bytes);
-  if (!buffer || bytes == 0)
+  SmallVector<const TensorMapRecipe *> recipes;
+  for (const Parameter &parameter : variant.parameters)
+    if (parameter.kind == Parameter::Kind::TensorMap)
+      recipes.push_back(&parameter.tensorMap);
+  Expected<DeviceBuffer> buffer =
+      DeviceBuffer::allocate(device, recipes.size() * placeholderBytes);
+  if (!buffer || recipes.empty())
     return buffer;
-  if (Error error =
-          TILERING_CALL_DRIVER(device.getDriver(), cuMemsetD8Async,
-                               buffer->getAddress(), 0, bytes, nullptr))
-    return error;
+  for (auto [position, recipe] : enumerate(recipes))
+    if (Error error = fillPlaceholder(device, *recipe,
+                                      buffer->getAddress() +
+                                          (position * placeholderBytes),
+                                      /*stream=*/nullptr))
+      return error;
   // A launch may come on a stream that does not wait for the default one.
   if (Error error = device.synchronize(nullptr))
     return error;
   return buffer;
+}
+
+/// Allows `function` all the dynamic shared memory that any launch may ask for.
+/// Launches could not do so themselves without racing each other.
+Error Kernel::optInToSharedMemory(CUfunction function) const {
+  unsigned bytes = 0;
+  for (const LoadedVariant &loaded : variants)
+    if (loaded.function == function)
+      bytes = std::max(bytes, loaded.variant.extraSharedBytes
+                                  ? device.getInfo().maxSharedBytes
+                                  : loaded.variant.sharedBytes);
+  // Static shared memory counts against the 48 KiB that need no opt-in, so no
+  // dynamic size is safe without one.
+  if (bytes == 0)
+    return Error::success();
+  return TILERING_CALL_DRIVER(device.getDriver(), cuFuncSetAttribute, function,
+                              CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                              static_cast<int>(bytes));
 }
 
 Error Kernel::loadVariant(const Variant &variant, const CodeModule &code) {
@@ -73,14 +94,8 @@ Error Kernel::loadVariant(const Variant &variant, const CodeModule &code) {
           TILERING_CALL_DRIVER(driver, cuModuleGetFunction, &loaded.function,
                                modules[variant.module], variant.symbol.c_str()))
     return locate("symbol '" + variant.symbol + "'", std::move(error));
-  // Static shared memory counts against the 48 KiB that need no opt-in, so no
-  // dynamic size is safe without one.
-  if (variant.sharedBytes != 0)
-    if (Error error = TILERING_CALL_DRIVER(
-            driver, cuFuncSetAttribute, loaded.function,
-            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-            static_cast<int>(variant.sharedBytes)))
-      return error;
+  if (Error error = optInToSharedMemory(loaded.function))
+    return error;
   return allocatePlaceholders(device, variant).moveInto(loaded.placeholders);
 }
 

@@ -4,10 +4,13 @@
 
 #include "Overlap.h"
 #include "Steps.h"
-#include "TensorMap.h"
+#include "TensorMapRules.h"
 #include "tilering/Runtime/Error.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <limits>
+#include <utility>
 
 using namespace llvm;
 using namespace tilering;
@@ -19,19 +22,40 @@ static Error checkAligned(const ArgumentValue &array, uint64_t bytes) {
                    bytes, array.bits);
 }
 
-static Error checkShape(const Argument &argument, const ArgumentValue &array) {
+static Error checkSizes(const ArgumentValue &array) {
   assert(array.sizes.size() == array.strides.size() && "malformed value");
-  if (array.sizes.size() != argument.sizes.size())
-    return makeError("the rank must be {0}, but is {1}", argument.sizes.size(),
+  if (array.sizes.size() > maxArgumentRank)
+    return makeError("the rank is limited to {0}, but is {1}", maxArgumentRank,
                      array.sizes.size());
-  for (auto [dimension, size, fixed] : enumerate(array.sizes, argument.sizes)) {
+  for (auto [dimension, size] : enumerate(array.sizes))
     if (size < 0)
       return makeError("size {0} must not be negative, but is {1}", dimension,
                        size);
+  return Error::success();
+}
+
+static Error checkPacked(const ArgumentValue &array) {
+  uint64_t packed = 1;
+  for (size_t dimension : reverse(seq(array.sizes.size()))) {
+    int64_t stride = array.strides[dimension];
+    if (array.usesStride(dimension) && std::cmp_not_equal(stride, packed))
+      return makeError(
+          "the kernel takes a raw pointer, so the array must be packed in "
+          "row-major order: stride {0} must be {1}, but is {2}",
+          dimension, packed, stride);
+    packed = SaturatingMultiply<uint64_t>(packed, array.sizes[dimension]);
+  }
+  return Error::success();
+}
+
+static Error checkShape(const Argument &argument, const ArgumentValue &array) {
+  if (array.sizes.size() != argument.sizes.size())
+    return makeError("the rank must be {0}, but is {1}", argument.sizes.size(),
+                     array.sizes.size());
+  for (auto [dimension, size, fixed] : enumerate(array.sizes, argument.sizes))
     if (fixed && size != *fixed)
       return makeError("size {0} must be {1}, but is {2}", dimension, *fixed,
                        size);
-  }
   for (auto [dimension, stride, fixed] :
        enumerate(array.strides, argument.strides)) {
     if (!array.usesStride(dimension))
@@ -73,13 +97,17 @@ static Error checkArgument(const Argument &argument,
   if (value.isArray != argument.isArray)
     return makeError(argument.isArray ? "expected an array, but got a scalar"
                                       : "expected a scalar, but got an array");
-  if (value.type != argument.type)
+  bool takesAnyType = argument.isArray && argument.isOpaque;
+  if (!takesAnyType && value.type != argument.type)
     return makeError("the type must be {0}, but is {1}",
                      stringifyElementType(argument.type),
                      stringifyElementType(value.type));
   if (!argument.isArray)
     return Error::success();
-  if (Error error = checkShape(argument, value))
+  if (Error error = checkSizes(value))
+    return error;
+  if (Error error =
+          argument.isOpaque ? checkPacked(value) : checkShape(argument, value))
     return error;
   return checkMemory(argument, value);
 }
@@ -173,12 +201,31 @@ static Error addReason(Error error, StringRef reason) {
   return makeError("{0} (required by {1})", toString(std::move(error)), reason);
 }
 
+static Error checkExtraSharedBytes(const Variant &variant,
+                                   ArrayRef<Argument> arguments,
+                                   ArrayRef<int64_t> results,
+                                   const DeviceInfo &device) {
+  if (!variant.extraSharedBytes)
+    return Error::success();
+  unsigned step = *variant.extraSharedBytes;
+  int64_t bytes = results[step];
+  int64_t room = int64_t{device.maxSharedBytes} - variant.sharedBytes;
+  if (bytes >= 0 && bytes <= room)
+    return Error::success();
+  return makeError(
+      "the extra shared memory, {0}, must be from 0 to {1} bytes, but is {2}; "
+      "the device has {3}, of which the kernel always takes {4}",
+      describeStep(variant.steps, arguments, step), room, bytes,
+      device.maxSharedBytes, variant.sharedBytes);
+}
+
 Expected<SmallVector<int64_t, 32>>
 tilering::matchVariant(const Variant &variant, ArrayRef<Argument> arguments,
-                       ArrayRef<ArgumentValue> values, unsigned smCount) {
+                       ArrayRef<ArgumentValue> values,
+                       const DeviceInfo &device) {
   SmallVector<int64_t, 32> results;
   Error evaluation =
-      evaluateSteps(variant.steps, arguments, values, smCount, results);
+      evaluateSteps(variant.steps, arguments, values, device.smCount, results);
   // A broken assumption comes first: it explains more than the division by zero
   // that it guards against.
   for (const Assumption &assumption : variant.assumptions)
@@ -197,6 +244,8 @@ tilering::matchVariant(const Variant &variant, ArrayRef<Argument> arguments,
         return locate(describeArgument(arguments, parameter.argument),
                       addReason(std::move(error), "its tensor map"));
 
+  if (Error error = checkExtraSharedBytes(variant, arguments, results, device))
+    return error;
   if (variant.workspaceBytes && results[*variant.workspaceBytes] < 0)
     return makeError(
         "the size of the workspace, {0}, must not be negative, but is {1}",

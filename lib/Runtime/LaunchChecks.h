@@ -4,6 +4,7 @@
 #define TILERING_LIB_RUNTIME_LAUNCHCHECKS_H
 
 #include "tilering/Runtime/ArgumentValue.h"
+#include "tilering/Runtime/Device.h"
 
 namespace tilering {
 
@@ -16,7 +17,7 @@ llvm::Error checkArguments(llvm::ArrayRef<Argument> arguments,
 /// else the first reason why not.
 llvm::Expected<llvm::SmallVector<int64_t, 32>>
 matchVariant(const Variant &variant, llvm::ArrayRef<Argument> arguments,
-             llvm::ArrayRef<ArgumentValue> values, unsigned smCount);
+             llvm::ArrayRef<ArgumentValue> values, const DeviceInfo &device);
 
 /// Checks a grid, which may be empty, against the hardware's limits.
 llvm::Error checkGrid(const std::array<int64_t, 3> &grid,

@@ -2,6 +2,7 @@
 
 #include "TensorMap.h"
 
+#include "TensorMapRules.h"
 #include "tilering/Runtime/Error.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -13,14 +14,7 @@
 using namespace llvm;
 using namespace tilering;
 
-static constexpr size_t maxRank = 5;
-static constexpr unsigned maxBoxExtent = 256;
-static constexpr int64_t maxSize = int64_t{1} << 32;
-/// Addresses, strides and the rows of a box come in units of this many bytes.
-static constexpr int64_t granule = 16;
-static constexpr int64_t maxStrideBytes = (int64_t{1} << 40) - granule;
-
-static std::optional<CUtensorMapSwizzle> getSwizzle(unsigned bytes) {
+static CUtensorMapSwizzle getSwizzle(unsigned bytes) {
   switch (bytes) {
   case 0:
     return CU_TENSOR_MAP_SWIZZLE_NONE;
@@ -31,11 +25,26 @@ static std::optional<CUtensorMapSwizzle> getSwizzle(unsigned bytes) {
   case 128:
     return CU_TENSOR_MAP_SWIZZLE_128B;
   default:
-    return std::nullopt;
+    llvm_unreachable("the recipe was verified");
   }
 }
 
-static CUtensorMapDataType getDataType(ElementType type) {
+static CUtensorMapL2promotion getPromotion(unsigned bytes) {
+  switch (bytes) {
+  case 0:
+    return CU_TENSOR_MAP_L2_PROMOTION_NONE;
+  case 64:
+    return CU_TENSOR_MAP_L2_PROMOTION_L2_64B;
+  case 128:
+    return CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
+  case 256:
+    return CU_TENSOR_MAP_L2_PROMOTION_L2_256B;
+  default:
+    llvm_unreachable("the recipe was verified");
+  }
+}
+
+static CUtensorMapDataType getDataType(ElementType type, bool isUnsigned) {
   switch (type) {
   case ElementType::I8:
   case ElementType::F8E4M3FN:
@@ -44,9 +53,11 @@ static CUtensorMapDataType getDataType(ElementType type) {
   case ElementType::I16:
     return CU_TENSOR_MAP_DATA_TYPE_UINT16;
   case ElementType::I32:
-    return CU_TENSOR_MAP_DATA_TYPE_INT32;
+    return isUnsigned ? CU_TENSOR_MAP_DATA_TYPE_UINT32
+                      : CU_TENSOR_MAP_DATA_TYPE_INT32;
   case ElementType::I64:
-    return CU_TENSOR_MAP_DATA_TYPE_INT64;
+    return isUnsigned ? CU_TENSOR_MAP_DATA_TYPE_UINT64
+                      : CU_TENSOR_MAP_DATA_TYPE_INT64;
   case ElementType::F16:
     return CU_TENSOR_MAP_DATA_TYPE_FLOAT16;
   case ElementType::BF16:
@@ -59,106 +70,89 @@ static CUtensorMapDataType getDataType(ElementType type) {
   llvm_unreachable("unknown element type");
 }
 
-Error tilering::verifyRecipe(const TensorMapRecipe &recipe,
-                             const Argument &argument) {
-  size_t rank = argument.sizes.size();
-  if (rank < 1 || rank > maxRank)
-    return makeError("the rank must be from 1 to {0}, but is {1}", maxRank,
-                     rank);
-  if (!std::ranges::is_permutation(recipe.order,
-                                   to_vector(seq<unsigned>(rank))))
-    return makeError("the order must list each of the {0} dimensions once",
-                     rank);
-  if (recipe.box.size() != rank)
-    return makeError("the box must have {0} extents, but has {1}", rank,
-                     recipe.box.size());
-  for (unsigned extent : recipe.box)
-    if (extent < 1 || extent > maxBoxExtent)
-      return makeError("a box extent must be from 1 to {0}, but is {1}",
-                       maxBoxExtent, extent);
-
-  unsigned rowBytes = recipe.box.front() * getByteWidth(argument.type);
-  if (rowBytes % granule != 0)
-    return makeError(
-        "the inner box extent must be a multiple of {0} bytes, but is {1}",
-        granule, rowBytes);
-  if (!getSwizzle(recipe.swizzleBytes))
-    return makeError("the swizzle must be 0, 32, 64 or 128 bytes, but is {0}",
-                     recipe.swizzleBytes);
-  if (recipe.swizzleBytes != 0 && rowBytes > recipe.swizzleBytes)
-    return makeError(
-        "the inner box extent must fit the {0}-byte swizzle, but is {1} bytes",
-        recipe.swizzleBytes, rowBytes);
-  return Error::success();
+Error tilering::fillPlaceholder(const Device &device,
+                                const TensorMapRecipe &recipe,
+                                CUdeviceptr placeholder, CUstream stream) {
+  // All ones are a NaN in every type that can be padded with one.
+  return TILERING_CALL_DRIVER(device.getDriver(), cuMemsetD8Async, placeholder,
+                              recipe.padsWithNaN ? 0xff : 0, placeholderBytes,
+                              stream);
 }
 
-Error tilering::checkMappable(const TensorMapRecipe &recipe,
-                              const ArgumentValue &array) {
-  if (array.isEmpty())
-    return Error::success();
-  if (array.bits % granule != 0)
-    return makeError(
-        "the address must be a multiple of {0} bytes, but is {1:x}", granule,
-        array.bits);
-  for (unsigned dimension : recipe.order) {
-    if (array.sizes[dimension] > maxSize)
-      return makeError("size {0} must be at most {1}, but is {2}", dimension,
-                       maxSize, array.sizes[dimension]);
-    if (!array.usesStride(dimension))
-      continue;
-    int64_t stride = array.strides[dimension];
-    if (dimension == recipe.order.front()) {
-      if (stride != 1)
-        return makeError("stride {0} must be 1, but is {1}", dimension, stride);
-      continue;
-    }
-    int64_t bytes = stride * getByteWidth(array.type);
-    if (bytes % granule != 0 || bytes > maxStrideBytes)
-      return makeError("stride {0} must be a multiple of {1} bytes and below "
-                       "2^40, but is {2} bytes",
-                       dimension, granule, bytes);
+/// Returns what to map in place of the empty `array`: a view in which every
+/// element is the one at `placeholder`.
+static ArgumentValue getStandIn(const TensorMapRecipe &recipe,
+                                const ArgumentValue &array,
+                                CUdeviceptr placeholder) {
+  size_t rank = recipe.order.size();
+  Extents sizes(rank, 1);
+  // An im2col copy must start inside the bounding box, so images keep their
+  // size as far as the driver allows.
+  for (size_t axis : seq(recipe.lowerCorner.size())) {
+    unsigned dimension = recipe.order[axis + 1];
+    sizes[dimension] = std::clamp(array.sizes[dimension],
+                                  getMinImageSize(recipe, axis), maxMapSize);
   }
-  return Error::success();
+  return ArgumentValue::getArray(array.type, placeholder, sizes,
+                                 Extents(rank, 0));
 }
 
-/// Drivers up to CUDA 13.1 set a bit that is wrong for tensors under 128 KiB.
+/// Drivers up to CUDA 13.1 set a bit that is wrong for tensors under 128 KiB,
+/// in tiled and im2col maps alike.
 static void repairSmallTensorMap(int driverVersion, uint64_t spanBytes,
                                  CUtensorMap &map) {
   if (driverVersion <= 13010 && spanBytes < (uint64_t{128} << 10U))
     map.opaque[1] &= ~(uint64_t{1} << 21U);
 }
 
-Error tilering::encodeTensorMap(const Device &device,
-                                const TensorMapRecipe &recipe,
-                                const ArgumentValue &array,
-                                CUdeviceptr placeholder, CUtensorMap &map) {
-  bool isEmpty = array.isEmpty();
+static Error callEncoder(const DriverTable &driver,
+                         const TensorMapRecipe &recipe,
+                         const ArgumentValue &array, CUtensorMap &map) {
   uint64_t width = getByteWidth(array.type);
-  std::array<cuuint64_t, maxRank> sizes{}, strides{};
+  std::array<cuuint64_t, maxMapRank> sizes{}, strides{};
   // The driver checks the stride of a dimension of size 1 too, so it gets the
   // one that it would have in a packed array.
   uint64_t packedStride = width;
   for (auto [i, dimension] : enumerate(recipe.order)) {
-    sizes[i] = isEmpty ? 1 : array.sizes[dimension];
+    sizes[i] = array.sizes[dimension];
     strides[i] = array.usesStride(dimension) ? array.strides[dimension] * width
                                              : packedStride;
-    packedStride = std::clamp<uint64_t>(alignTo(sizes[i] * strides[i], granule),
-                                        granule, maxStrideBytes);
+    packedStride =
+        std::clamp<uint64_t>(alignTo(sizes[i] * strides[i], mapGranule),
+                             mapGranule, maxMapStrideBytes);
   }
+  std::array<cuuint32_t, maxMapRank> steps = {1, 1, 1, 1, 1};
+  copy(recipe.steps, steps.begin());
 
-  constexpr std::array<cuuint32_t, maxRank> everyElement = {1, 1, 1, 1, 1};
-  std::optional<CUtensorMapSwizzle> swizzle = getSwizzle(recipe.swizzleBytes);
-  assert(swizzle && "the recipe was verified");
-  if (Error error = TILERING_CALL_DRIVER(
-          device.getDriver(), cuTensorMapEncodeTiled, &map,
-          getDataType(array.type), recipe.order.size(),
-          llvm::bit_cast<void *>(isEmpty ? placeholder : array.bits),
-          sizes.data(), &strides[1], recipe.box.data(), everyElement.data(),
-          CU_TENSOR_MAP_INTERLEAVE_NONE, *swizzle,
-          CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-          CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE))
+  CUtensorMapDataType type = getDataType(array.type, recipe.isUnsigned);
+  size_t rank = recipe.order.size();
+  auto *address = llvm::bit_cast<void *>(array.bits);
+  CUtensorMapSwizzle swizzle = getSwizzle(recipe.swizzleBytes);
+  CUtensorMapL2promotion promotion = getPromotion(recipe.promotionBytes);
+  CUtensorMapFloatOOBfill fill =
+      recipe.padsWithNaN ? CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
+                         : CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE;
+  if (recipe.isIm2col())
+    return TILERING_CALL_DRIVER(
+        driver, cuTensorMapEncodeIm2col, &map, type, rank, address,
+        sizes.data(), &strides[1], recipe.lowerCorner.data(),
+        recipe.upperCorner.data(), recipe.box[0], recipe.box[1], steps.data(),
+        CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, promotion, fill);
+  return TILERING_CALL_DRIVER(
+      driver, cuTensorMapEncodeTiled, &map, type, rank, address, sizes.data(),
+      &strides[1], recipe.box.data(), steps.data(),
+      CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, promotion, fill);
+}
+
+Error tilering::encodeTensorMap(const Device &device,
+                                const TensorMapRecipe &recipe,
+                                const ArgumentValue &array,
+                                CUdeviceptr placeholder, CUtensorMap &map) {
+  ArgumentValue mapped =
+      array.isEmpty() ? getStandIn(recipe, array, placeholder) : array;
+  if (Error error = callEncoder(device.getDriver(), recipe, mapped, map))
     return error;
-  repairSmallTensorMap(device.getInfo().driverVersion, array.getSpanBytes(),
+  repairSmallTensorMap(device.getInfo().driverVersion, mapped.getSpanBytes(),
                        map);
   return Error::success();
 }

@@ -1,9 +1,4 @@
 //===- TensorMap.h - Tensor maps, encoded on the host -----------*- C++ -*-===//
-//
-// The driver answers every broken rule with the same "invalid argument", so its
-// rules are checked here first.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef TILERING_LIB_RUNTIME_TENSORMAP_H
 #define TILERING_LIB_RUNTIME_TENSORMAP_H
@@ -16,17 +11,14 @@ namespace tilering {
 /// The size and alignment of the memory behind the map of an empty array.
 inline constexpr unsigned placeholderBytes = 128;
 
-/// Checks the rules that hold or fail for every value of `argument` alike.
-llvm::Error verifyRecipe(const TensorMapRecipe &recipe,
-                         const Argument &argument);
+/// Enqueues filling `placeholder` with what `recipe` reads outside an array, in
+/// the current context.
+llvm::Error fillPlaceholder(const Device &device, const TensorMapRecipe &recipe,
+                            CUdeviceptr placeholder, CUstream stream);
 
-/// Checks the remaining rules.
-llvm::Error checkMappable(const TensorMapRecipe &recipe,
-                          const ArgumentValue &array);
-
-/// Encodes a map that has passed both checks, in the current context. A map
-/// cannot be empty, so that of an empty array covers one element at
-/// `placeholder` instead.
+/// Encodes a map that has passed the checks of TensorMapRules.h, in the current
+/// context. A map cannot be empty, so that of an empty array covers one element
+/// at `placeholder` instead.
 llvm::Error encodeTensorMap(const Device &device, const TensorMapRecipe &recipe,
                             const ArgumentValue &array, CUdeviceptr placeholder,
                             CUtensorMap &map);

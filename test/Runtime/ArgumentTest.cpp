@@ -51,6 +51,51 @@ TEST_F(ArgumentTest, Shape) {
             "argument 0 ('A'): size 0 must be 64, but is 63");
 }
 
+TEST_F(ArgumentTest, AnOpaqueArgumentTakesAnyTypeAndRank) {
+  argument(0).isOpaque = true;
+  addParameter({.kind = Parameter::Kind::Pointer, .argument = 0});
+  EXPECT_EQ(
+      launchWith(0, ArgumentValue::getArray(ElementType::F64, base, {}, {})),
+      "");
+  ASSERT_EQ(launchWith(0, ArgumentValue::getArray(ElementType::I8, base + 1,
+                                                  {2, 1, 3}, {3, -9, 1})),
+            "");
+  EXPECT_EQ(gpu.launches.back().getWord(0), base + 1);
+  ASSERT_EQ(launchWith(0, matrix(1, {5, 0}, {7, 7})), "");
+  EXPECT_EQ(gpu.launches.back().getWord(0), 0U);
+
+  EXPECT_EQ(launchWith(0, values[2]),
+            "argument 0 ('A'): expected an array, but got a scalar");
+  EXPECT_EQ(launchWith(0, matrix(base, {-1}, {1})),
+            "argument 0 ('A'): size 0 must not be negative, but is -1");
+  EXPECT_EQ(launchWith(0, matrix(0, {1}, {1})),
+            "argument 0 ('A'): the address must not be null");
+  EXPECT_EQ(launchWith(0, matrix(base, Extents(16, 1), Extents(16, 1))), "");
+  EXPECT_EQ(launchWith(0, matrix(base, Extents(17, 1), Extents(17, 1))),
+            "argument 0 ('A'): the rank is limited to 16, but is 17");
+}
+
+TEST_F(ArgumentTest, AnOpaqueArgumentMustBePacked) {
+  argument(0).isOpaque = true;
+  std::string rule = "argument 0 ('A'): the kernel takes a raw pointer, so the "
+                     "array must be packed in row-major order: ";
+  EXPECT_EQ(launchWith(0, matrix(base, {2, 3}, {4, 1})),
+            rule + "stride 0 must be 3, but is 4");
+  EXPECT_EQ(launchWith(0, matrix(base, {2, 3}, {1, 2})),
+            rule + "stride 1 must be 1, but is 2");
+  EXPECT_EQ(launchWith(0, matrix(base, {2}, {-1})),
+            rule + "stride 0 must be 1, but is -1");
+}
+
+TEST_F(ArgumentTest, AnOpaqueArgumentOverlapsByTheCallersExtent) {
+  argument(0).isOpaque = true;
+  variant().assumptions = {{.kind = Disjoint, .other = 1}};
+  EXPECT_EQ(launchWith(0, matrix((2 * base) - 8, {4}, {1})), "");
+  EXPECT_EQ(launchWith(0, matrix((2 * base) - 8, {5}, {1})),
+            "argument 0 ('A'): the array must not overlap argument 1 ('C'), "
+            "but does");
+}
+
 TEST_F(ArgumentTest, Strides) {
   EXPECT_EQ(launchWith(0, matrix(base, {2, 2}, {-2, 1})),
             "argument 0 ('A'): stride 0 must not be negative, but is -2");

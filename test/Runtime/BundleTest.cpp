@@ -6,6 +6,7 @@
 
 using namespace tilering;
 using namespace tilering::test;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
@@ -45,6 +46,57 @@ TEST_F(BundleTest, Version1KeepsItsMeaning) {
     EXPECT_EQ(static_cast<size_t>(parameter.kind), position);
 }
 
+/// The file holds every field and every kind that version 2 has.
+TEST_F(BundleTest, Version2KeepsItsMeaning) {
+  auto file = llvm::MemoryBuffer::getFile(INPUTS_DIR "/version-2.bundle");
+  ASSERT_TRUE(file);
+  ASSERT_EQ(message(parseBundle((*file)->getBuffer()).moveInto(bundle)), "");
+  EXPECT_EQ(printBundle(bundle), (*file)->getBuffer());
+  EXPECT_FALSE(argument(1).isOpaque);
+  EXPECT_TRUE(argument(2).isOpaque);
+  EXPECT_EQ(variant().extraSharedBytes, 7U);
+  const TensorMapRecipe &images = variant().parameters[5].tensorMap;
+  EXPECT_THAT(images.steps, ElementsAre(1, 2, 3, 1));
+  EXPECT_THAT(images.lowerCorner, ElementsAre(-1, -2));
+  EXPECT_THAT(images.upperCorner, ElementsAre(-3, 0));
+  EXPECT_TRUE(images.padsWithNaN);
+  EXPECT_EQ(images.promotionBytes, 256U);
+  EXPECT_TRUE(variant().parameters[6].tensorMap.isUnsigned);
+
+  KernelManifest parsed;
+  ASSERT_EQ(message(parseManifest(printManifest(manifest())).moveInto(parsed)),
+            "");
+  manifest() = parsed;
+  EXPECT_EQ(printBundle(bundle), (*file)->getBuffer());
+}
+
+TEST_F(BundleTest, ABundleGetsTheOldestVersionThatHoldsIt) {
+  addTensorMap(0, {.order = {1, 0}, .box = {8, 8}});
+  EXPECT_THAT(printBundle(bundle), HasSubstr("\"version\": 1"));
+  TensorMapRecipe &recipe = variant().parameters[0].tensorMap;
+  recipe.promotionBytes = 0;
+  EXPECT_THAT(printBundle(bundle), HasSubstr("\"version\": 2"));
+  recipe.promotionBytes = 128;
+  variant().extraSharedBytes = addConstant(0);
+  EXPECT_THAT(printBundle(bundle), HasSubstr("\"version\": 2"));
+}
+
+TEST_F(BundleTest, EachVersionHasExactlyItsOwnFields) {
+  EXPECT_EQ(parseEdited("\"version\": 1", "\"version\": 2"),
+            "kernels[0].arguments[0]: missing field 'opaque'");
+  argument(1).isOpaque = true;
+  EXPECT_EQ(parseEdited("\"version\": 2", "\"version\": 1"),
+            "kernels[0].arguments[0]: unknown field 'opaque'");
+}
+
+TEST_F(BundleTest, ACornerHas32Bits) {
+  addTensorMap(0, {.lowerCorner = {-77}});
+  EXPECT_THAT(
+      parseEdited("-77", "-2147483649"),
+      HasSubstr(
+          "lower_corner[0]: expected a 32-bit integer, but found -2147483649"));
+}
+
 TEST_F(BundleTest, AManifestRoundTrips) {
   addConstant(INT64_MIN);
   variant().module = 5;
@@ -72,9 +124,9 @@ TEST_F(BundleTest, Header) {
             "there is no format version 0");
   EXPECT_EQ(
       message(parseBundle(
-          R"({"format": "tilering-bundle", "version": 2, "new": 0})")),
-      "the bundle has format version 2, but this runtime reads only up to "
-      "version 1; upgrade TileRing");
+          R"({"format": "tilering-bundle", "version": 3, "new": 0})")),
+      "the bundle has format version 3, but this runtime reads only up to "
+      "version 2; upgrade TileRing");
 }
 
 TEST_F(BundleTest, Limits) {
@@ -184,7 +236,29 @@ TEST_F(BundleTest, InconsistentParameters) {
             "parameters[0]: the variant has no workspace");
 }
 
+TEST_F(BundleTest, AnOpaqueArgumentHasOnlyAnAddress) {
+  argument(0).isOpaque = true;
+  variant().parameters = {{.kind = Parameter::Kind::Pointer}};
+  variant().assumptions = {{.kind = Assumption::Kind::Aligned, .value = 16},
+                           {.kind = Assumption::Kind::Disjoint, .other = 1},
+                           {.kind = Assumption::Kind::Disjoint, .argument = 1}};
+  EXPECT_EQ(message(verifyBundle(bundle)), "");
+
+  std::string reason =
+      "[0]: argument 0 ('A') is opaque, so only its address may be used";
+  for (Step::Kind kind : {Step::Kind::Size, Step::Kind::Stride})
+    EXPECT_EQ(refusalOf({.steps = {{.kind = kind}}}), "steps" + reason);
+  using enum Assumption::Kind;
+  for (Assumption::Kind kind : {SizeMultiple, SizeAtMost, StrideMultiple})
+    EXPECT_EQ(refusalOf({.assumptions = {{.kind = kind, .value = 1}}}),
+              "assumptions" + reason);
+  EXPECT_EQ(refusalOf({.parameters = {{.kind = Parameter::Kind::TensorMap}}}),
+            "parameters" + reason);
+}
+
 TEST_F(BundleTest, InconsistentVariants) {
+  EXPECT_EQ(refusalOf({.extraSharedBytes = 0}),
+            "extra_shared_step: a step must be less than 0, but is 0");
   EXPECT_EQ(refusalOf({.module = 1}),
             "the module must be less than 1, but is 1");
   EXPECT_EQ(refusalOf({.steps = {{}}, .grid = {{0, 1, 0}}}),

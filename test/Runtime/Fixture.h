@@ -75,6 +75,17 @@ protected:
                  sizeof(CUtensorMap));
   }
 
+  /// Adds a last argument, an f16 array of `rank` dimensions with one element.
+  void addArray(const std::string &name, size_t rank) {
+    std::vector<std::optional<int64_t>> dynamic(rank);
+    manifest().arguments.push_back({.name = name,
+                                    .type = ElementType::F16,
+                                    .isArray = true,
+                                    .sizes = dynamic,
+                                    .strides = dynamic});
+    values.push_back(matrix(3 * base, Extents(rank, 1), Extents(rank, 1)));
+  }
+
   /// Loads the kernel, runs `body`, and releases everything. Returns the
   /// message of the first error.
   std::string withKernel(

@@ -200,6 +200,42 @@ TEST_F(LaunchTest, SharedMemoryLimit) {
             "(compute capability 9.0) has 232448");
 }
 
+TEST_F(LaunchTest, ExtraSharedMemory) {
+  variant().sharedBytes = 448;
+  variant().extraSharedBytes =
+      addStep({.kind = Step::Kind::Scalar, .argument = 2});
+  for (unsigned extra : {0, 232000}) {
+    values[2].bits = extra;
+    ASSERT_EQ(launch(), "");
+    EXPECT_EQ(gpu.launches.back().sharedBytes, 448 + extra);
+  }
+  for (int extra : {-1, 232001}) {
+    values[2].bits = extra;
+    EXPECT_EQ(
+        launch(),
+        "the extra shared memory, n, must be from 0 to 232000 bytes, but is " +
+            std::to_string(extra) +
+            "; the device has 232448, of which the kernel always takes 448");
+  }
+  manifest().variants.push_back({.symbol = "general"});
+  ASSERT_EQ(launch(), "");
+  EXPECT_EQ(gpu.launches.back().symbol, "general");
+}
+
+TEST_F(LaunchTest, TheOptInIsMadeAtLoadForEveryVariantOfAFunction) {
+  variant().extraSharedBytes = addConstant(16);
+  manifest().variants.push_back({.symbol = "k0", .sharedBytes = 32});
+  manifest().variants.push_back({.symbol = "k1", .sharedBytes = 64});
+  auto launchAlone = [&](const Device &, const Kernel &kernel) {
+    gpu.calls.clear();
+    return kernel.launch(values, options);
+  };
+  ASSERT_EQ(withKernel(launchAlone), "");
+  EXPECT_THAT(gpu.calls, testing::Not(testing::Contains("cuFuncSetAttribute")));
+  EXPECT_EQ(gpu.functions["k0"], gpu.maxSharedBytes);
+  EXPECT_EQ(gpu.functions["k1"], 64);
+}
+
 TEST_F(LaunchTest, ARefusedCubinFallsBackToPtx) {
   ASSERT_EQ(launch(), "");
   gpu.refusesCubins = true;
@@ -241,6 +277,11 @@ TEST_F(LaunchTest, EachDriverCallFailsInTurn) {
   variant().zeroWorkspace = true;
   addTensorMap(1, {.order = {1, 0}, .box = {8, 8}});
   values[1].sizes[0] = 0;
+  addArray("images", 3);
+  addTensorMap(3, {.order = {2, 1, 0},
+                   .box = {8, 8},
+                   .lowerCorner = {0},
+                   .upperCorner = {0}});
   auto useEverything = [&](const Device &device,
                            const Kernel &kernel) -> llvm::Error {
     std::array<uint8_t, 4> bytes{};

@@ -200,42 +200,50 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes,
   });
 }
 
+static CUresult encode(CUtensorMap *map, MockGpu::TensorMap request) {
+  if (reinterpret_cast<uintptr_t>(map) % alignof(CUtensorMap) != 0)
+    return CUDA_ERROR_INVALID_VALUE;
+  std::memset(map->opaque, 0xff, sizeof(map->opaque));
+  gpu.tensorMaps.push_back(std::move(request));
+  return CUDA_SUCCESS;
+}
+
 CUresult cuTensorMapEncodeTiled(
     CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *address,
     const cuuint64_t *sizes, const cuuint64_t *strides, const cuuint32_t *box,
-    const cuuint32_t *, CUtensorMapInterleave, CUtensorMapSwizzle swizzle,
-    CUtensorMapL2promotion, CUtensorMapFloatOOBfill) {
+    const cuuint32_t *steps, CUtensorMapInterleave, CUtensorMapSwizzle swizzle,
+    CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   return callInContext("cuTensorMapEncodeTiled", [&] {
-    if (reinterpret_cast<uintptr_t>(map) % alignof(CUtensorMap) != 0)
-      return CUDA_ERROR_INVALID_VALUE;
-    std::memset(map->opaque, 0xff, sizeof(map->opaque));
-    gpu.tensorMaps.push_back({type,
-                              reinterpret_cast<uintptr_t>(address),
-                              {sizes, sizes + rank},
-                              {strides, strides + rank - 1},
-                              {box, box + rank},
-                              swizzle});
-    return CUDA_SUCCESS;
+    return encode(map, {.type = type,
+                        .address = reinterpret_cast<uintptr_t>(address),
+                        .sizes = {sizes, sizes + rank},
+                        .strides = {strides, strides + rank - 1},
+                        .box = {box, box + rank},
+                        .steps = {steps, steps + rank},
+                        .swizzle = swizzle,
+                        .promotion = promotion,
+                        .fill = fill});
   });
 }
 
 CUresult cuTensorMapEncodeIm2col(
     CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *address,
-    const cuuint64_t *sizes, const cuuint64_t *strides, const int *,
-    const int *, cuuint32_t channels, cuuint32_t pixels, const cuuint32_t *,
-    CUtensorMapInterleave, CUtensorMapSwizzle swizzle, CUtensorMapL2promotion,
-    CUtensorMapFloatOOBfill) {
+    const cuuint64_t *sizes, const cuuint64_t *strides, const int *lower,
+    const int *upper, cuuint32_t channels, cuuint32_t pixels,
+    const cuuint32_t *steps, CUtensorMapInterleave, CUtensorMapSwizzle swizzle,
+    CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   return callInContext("cuTensorMapEncodeIm2col", [&] {
-    if (reinterpret_cast<uintptr_t>(map) % alignof(CUtensorMap) != 0)
-      return CUDA_ERROR_INVALID_VALUE;
-    std::memset(map->opaque, 0xff, sizeof(map->opaque));
-    gpu.tensorMaps.push_back({type,
-                              reinterpret_cast<uintptr_t>(address),
-                              {sizes, sizes + rank},
-                              {strides, strides + rank - 1},
-                              {channels, pixels},
-                              swizzle});
-    return CUDA_SUCCESS;
+    return encode(map, {.type = type,
+                        .address = reinterpret_cast<uintptr_t>(address),
+                        .sizes = {sizes, sizes + rank},
+                        .strides = {strides, strides + rank - 1},
+                        .box = {channels, pixels},
+                        .steps = {steps, steps + rank},
+                        .lowerCorner = {lower, lower + rank - 2},
+                        .upperCorner = {upper, upper + rank - 2},
+                        .swizzle = swizzle,
+                        .promotion = promotion,
+                        .fill = fill});
   });
 }
 

@@ -63,8 +63,11 @@ struct MockGpu {
     CUtensorMapDataType type;
     uint64_t address;
     std::vector<uint64_t> sizes, strides;
-    std::vector<unsigned> box;
+    std::vector<unsigned> box, steps;
+    std::vector<int> lowerCorner, upperCorner;
     CUtensorMapSwizzle swizzle;
+    CUtensorMapL2promotion promotion;
+    CUtensorMapFloatOOBfill fill;
   };
   struct Memset {
     CUdeviceptr address;

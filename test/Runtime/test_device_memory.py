@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from Inputs.bundles import LaunchTest, array, kernel, scalar
+from Inputs.bundles import LaunchTest, array, kernel, pointer, scalar, tensor_map
 
 VALUES = np.arange(1, 7, dtype=np.float32).reshape(2, 3)
 GAP = np.nan
@@ -57,18 +57,15 @@ class LayoutTest(LaunchTest):
 
 
 class TensorMapTest(LaunchTest):
-    def copy_box(self, source, destination, status=0):
-        recipe = {
-            "kind": "tensor_map",
-            "order": [1, 0],
-            "box": [8, 8],
-            "swizzle_bytes": 0,
-        }
+    def copy_box(self, source, destination, status=0, element="i32", **fields):
         code = kernel(
             "copy_box",
-            array("A", "i32", 2, written=False),
-            array("C", "i32", 2),
-            parameters=[recipe | {"argument": 0}, recipe | {"argument": 1}],
+            array("A", element, 2, written=False),
+            array("C", element, 2),
+            parameters=[
+                tensor_map(0, [1, 0], **{"box": [8, 8]} | fields),
+                tensor_map(1, [1, 0], [8, 8]),
+            ],
         )
         return self.launch(code, source, destination, status=status)
 
@@ -79,15 +76,96 @@ class TensorMapTest(LaunchTest):
                 self.copy_box(source, "8x8xi32")
                 self.assert_saved(1, np.pad(source, [(0, 8 - size) for size in shape]))
 
+    def test_edges_may_read_as_nan(self):
+        for shape in (3, 4), (0, 8):
+            with self.subTest(shape=shape):
+                source = np.full(shape, 7, np.float32)
+                self.copy_box(source, "8x8xf32", element="f32", pads_with_nan=True)
+                edges = [(0, 8 - size) for size in shape]
+                self.assert_saved(1, np.pad(source, edges, constant_values=np.nan))
+
+    def test_steps_skip_rows(self):
+        source = np.arange(24 * 8, dtype=np.int32).reshape(24, 8)
+        self.copy_box(source, "8x8xi32", box=[8, 24], steps=[1, 3])
+        self.assert_saved(1, source[::3])
+
     def test_a_store_to_an_empty_array_harms_nothing(self):
         self.copy_box("8x8xi32", "0x8xi32")
         self.assert_saved(1, np.zeros((0, 8), np.int32))
+
+    def test_the_driver_accepts_the_im2col_map_of_an_empty_array(self):
+        images = tensor_map(
+            0,
+            [3, 2, 1, 0],
+            [8, 32],
+            lower_corner=[0, 127],
+            upper_corner=[-2, -128],
+            pads_with_nan=True,
+        )
+        code = kernel("nothing", array("A", "f16", 4), parameters=[images])
+        for shape in (0, 256, 3, 8), (2, 0, 0, 8), (2, 1, 1, 0):
+            self.launch(code, np.zeros(shape, np.float16))
+            self.assert_saved(0, np.zeros(shape, np.float16))
 
     def test_a_misaligned_pitch_names_the_argument(self):
         self.assertIn(
             "error: argument 1 ('C'): stride 0 must be a multiple of 16 bytes",
             self.copy_box("8x8xi32", "8x7xi32", status=1),
         )
+
+
+class OpaqueTest(LaunchTest):
+    POKE = kernel("poke", pointer("p"), scalar("offset", "i64"))
+
+    def test_a_file_of_any_type_and_rank(self):
+        for dtype in "i1", "i2", "i4", "i8", "f2", "f4", "f8":
+            with self.subTest(dtype=dtype):
+                expected = np.zeros((2, 1, 3), dtype)
+                self.launch(self.POKE, np.asfortranarray(expected), "5")
+                expected.view(np.int8).flat[5] = 1
+                self.assert_saved(0, expected)
+
+    def test_a_shape(self):
+        self.assertIn("('p'): 8x4xbf16, ", self.launch(self.POKE, "8x4xbf16", "0"))
+
+    def test_a_shape_gives_a_file_its_type(self):
+        np.save("a.npy", np.float32([0, 257]))
+        self.launch(self.POKE, "2xbf16=a.npy", "0")
+        self.assert_saved(0, np.float32([2.0**-133, 256]))
+
+    def test_refusals(self):
+        for arg, reason in [
+            ("7", "expected a .npy file or a shape such as 64x64xf32, but got '7'"),
+            (
+                np.zeros(1, np.uint8),
+                "in0.npy': the elements must be signed integers or floats of at most 64 bits, but are '|u1'",
+            ),
+            ("8x4xf32[:, :3]", "row-major order: stride 0 must be 3, but is 4"),
+            ("8x4xf32=4xf32", "the rank must be 2, but is 1"),
+            ("8xf32=4xf16", "the type must be f32, but is f16"),
+        ]:
+            self.assertIn(reason, self.launch(self.POKE, arg, "0", status=1))
+
+    def test_the_sentinels_follow_the_callers_array(self):
+        self.assertIn(
+            "error: the kernel wrote outside argument 0 ('p'), at byte 128",
+            self.launch(self.POKE, "8x4xf32", "128", status=3),
+        )
+
+
+class ClusterTest(LaunchTest):
+    def test_a_kernel_that_needs_clusters_takes_only_whole_ones(self):
+        code = kernel(
+            "pairs", array("ranks", "i32"), cluster=[2, 1, 1], grid_steps=None
+        )
+        self.assert_refused(
+            "the grid must be whole clusters of 2 blocks along x, but has 3",
+            code,
+            "4xi32",
+            "--grid=3",
+        )
+        self.launch(code, "4xi32", "--grid=4")
+        self.assert_saved(0, np.int32([0, 1, 0, 1]))
 
 
 class FaultTest(LaunchTest):
@@ -133,6 +211,14 @@ class FrozenBundleTest(LaunchTest):
         output = self.launch(code, "-3", "40x16xbf16", "3xi32")
         self.assertNotIn("warning", output)
         self.assert_saved(2, np.int32([-3, 40 + 16 + 3, 0]))
+
+    def test_version_2_still_runs(self):
+        code = (Path(__file__).parent / "Inputs/version-2.bundle").read_text()
+        output = self.launch(
+            code, "-3", "40x16xbf16", "3xi32", "2x5x7x8xf16", "8x4xi32"
+        )
+        self.assertNotIn("warning", output)
+        self.assert_saved(2, np.int32([-3, 59, 1024 + 4 * 59]))
 
 
 if __name__ == "__main__":

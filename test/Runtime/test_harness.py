@@ -103,6 +103,15 @@ class HarnessTest(harness.ExecutionTest):
         after, _ = kernel.run(huge, 5 * 2**30 - 1, grid=[1])
         self.assertEqual(after.tolist(), [[5, 6, 7, 8, 1]])
 
+    def test_an_opaque_argument_takes_the_type_of_its_data(self):
+        kernel = harness.compile_kernel("raw", "sm_90a")
+        base = np.zeros((3, 2), np.int32)
+        for arg in base[1:], harness.sliced(base, np.s_[1:]):
+            after, _ = kernel.run(arg, 9)
+            np.testing.assert_array_equal(
+                after, np.int32([[0, 0], [256, 0]]), strict=True
+            )
+
     def test_to_bf16(self):
         for value, rounded in [
             (257, 256),

@@ -105,7 +105,7 @@ Expected<DeviceArray> DeviceArray::create(const Device &device,
   if (Error error = array.chooseWindows(input.data))
     return error;
 
-  array.image = makeSentinels(array.getImageBytes(), argument.type, position);
+  array.image = makeSentinels(array.getImageBytes(), input.data.type, position);
   array.scatter(input.data, array.image);
 
   // The launch refuses a written array that overlaps itself.

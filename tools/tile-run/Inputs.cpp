@@ -41,7 +41,27 @@ static Expected<uint64_t> parseFloat(StringRef word, ElementType type) {
   return value.bitcastToAPInt().getZExtValue();
 }
 
-static Expected<Extents> parseShape(StringRef word, ElementType expected) {
+namespace {
+/// What a word such as "64x64xf16" says.
+struct Shape {
+  ElementType type;
+  Extents sizes;
+};
+
+/// What is known of an array before its word is read.
+struct Expectation {
+  Error checkRank(ArrayRef<int64_t> sizes) const {
+    if (!rank || sizes.size() == *rank)
+      return Error::success();
+    return makeError("the rank must be {0}, but is {1}", *rank, sizes.size());
+  }
+
+  std::optional<ElementType> type;
+  std::optional<size_t> rank;
+};
+} // namespace
+
+static Expected<Shape> parseShape(StringRef word, const Expectation &expected) {
   Extents sizes;
   StringRef rest = word;
   bool isMalformed = false;
@@ -52,14 +72,17 @@ static Expected<Extents> parseShape(StringRef word, ElementType expected) {
   if (isMalformed || !type)
     return makeError(
         "expected a .npy file or a shape such as 64x64x{0}, but got '{1}'",
-        stringifyElementType(expected), word);
-  if (*type != expected)
+        stringifyElementType(expected.type.value_or(ElementType::F32)), word);
+  if (expected.type && *type != *expected.type)
     return makeError("the type must be {0}, but is {1}",
-                     stringifyElementType(expected), rest);
-  return sizes;
+                     stringifyElementType(*expected.type), rest);
+  if (Error error = expected.checkRank(sizes))
+    return error;
+  return Shape{*type, std::move(sizes)};
 }
 
-static Expected<HostArray> readNpy(StringRef path, ElementType type) {
+static Expected<HostArray> readNpy(StringRef path,
+                                   std::optional<ElementType> type) {
   auto file = readFile(path, maxNpyBytes);
   if (!file)
     return file.takeError();
@@ -67,13 +90,6 @@ static Expected<HostArray> readNpy(StringRef path, ElementType type) {
   if (!array)
     return createFileError(path, array.takeError());
   return array;
-}
-
-static Error checkRank(const Argument &argument, ArrayRef<int64_t> sizes) {
-  if (sizes.size() == argument.sizes.size())
-    return Error::success();
-  return makeError("the rank must be {0}, but is {1}", argument.sizes.size(),
-                   sizes.size());
 }
 
 /// Splits "a.npy[1:]" into "a.npy" and "1:".
@@ -85,50 +101,64 @@ splitSlice(StringRef word) {
   return {base, ranges};
 }
 
-/// Reads a file or draws random data, either of which may be sliced.
-static Expected<ArrayInput> parseArray(const Argument &argument, StringRef word,
-                                       uint64_t seed, size_t position) {
-  auto [base, ranges] = splitSlice(word);
-  bool isFile = base.ends_with(".npy");
-  ArrayInput input;
-  HostArray &data = input.data;
-  if (Error error = isFile
-                        ? readNpy(base, argument.type).moveInto(data)
-                        : parseShape(base, argument.type).moveInto(data.sizes))
+static Expected<ArrayInput> readArray(const Expectation &expected,
+                                      StringRef path,
+                                      std::optional<StringRef> ranges) {
+  Expected<HostArray> data = readNpy(path, expected.type);
+  if (!data)
+    return data.takeError();
+  if (Error error = expected.checkRank(data->sizes))
     return error;
-  if (Error error = checkRank(argument, data.sizes))
-    return error;
-  if (ranges)
-    if (Error error = Slice::parse(*ranges, data.sizes).moveInto(input.slice))
-      return error;
+  if (!ranges)
+    return ArrayInput{std::move(*data)};
+  Expected<Slice> slice = Slice::parse(*ranges, data->sizes);
+  if (!slice)
+    return slice.takeError();
+  return ArrayInput{slice->extractFrom(*data), *slice};
+}
 
-  if (isFile) {
-    if (input.slice)
-      data = input.slice->extractFrom(data);
-    return input;
-  }
+/// Reads a file or draws random data, either of which may be sliced.
+static Expected<ArrayInput> parseArray(const Expectation &expected,
+                                       StringRef word, uint64_t seed,
+                                       size_t position) {
+  auto [base, ranges] = splitSlice(word);
+  if (base.ends_with(".npy"))
+    return readArray(expected, base, ranges);
+
+  Expected<Shape> shape = parseShape(base, expected);
+  if (!shape)
+    return shape.takeError();
+  ArrayInput input;
+  if (ranges)
+    if (Error error = Slice::parse(*ranges, shape->sizes).moveInto(input.slice))
+      return error;
   if (Error error =
-          HostArray::create(argument.type,
-                            input.slice ? input.slice->sizes : data.sizes)
-              .moveInto(data))
+          HostArray::create(shape->type,
+                            input.slice ? input.slice->sizes : shape->sizes)
+              .moveInto(input.data))
     return error;
-  data.randomize(seed, position);
+  input.data.randomize(seed, position);
   return input;
 }
 
-/// Reads a shape, which may be sliced, for an array that ends with `data`.
-static Expected<ArrayInput> parsePartlyFilled(const Argument &argument,
-                                              StringRef word, HostArray data) {
-  auto [base, ranges] = splitSlice(word);
-  Expected<Extents> sizes = parseShape(base, argument.type);
-  if (!sizes)
-    return sizes.takeError();
-  if (Error error = checkRank(argument, *sizes))
-    return error;
-  Expected<Slice> slice =
-      ranges ? Slice::parse(*ranges, *sizes) : Slice::getWhole(*sizes);
+/// Reads a shape, which may be sliced, and the data that the array ends with.
+static Expected<ArrayInput> parsePartlyFilled(const Expectation &expected,
+                                              StringRef shapeWord,
+                                              StringRef dataWord, uint64_t seed,
+                                              size_t position) {
+  auto [base, ranges] = splitSlice(shapeWord);
+  Expected<Shape> shape = parseShape(base, expected);
+  if (!shape)
+    return shape.takeError();
+  Expected<Slice> slice = ranges ? Slice::parse(*ranges, shape->sizes)
+                                 : Slice::getWhole(shape->sizes);
   if (!slice)
     return slice.takeError();
+  Expected<ArrayInput> input =
+      parseArray({shape->type, shape->sizes.size()}, dataWord, seed, position);
+  if (!input)
+    return input.takeError();
+  HostArray &data = input->data;
   if (!std::ranges::equal(data.sizes, slice->sizes, std::less_equal()))
     return makeError("the data must fit sizes [{0}], but has [{1}]",
                      iterator_range(slice->sizes), iterator_range(data.sizes));
@@ -141,15 +171,15 @@ static Expected<Input> parseInput(const Argument &argument, StringRef word,
     return isFloat(argument.type) ? parseFloat(word, argument.type)
                                   : parseInteger(word, argument.type);
 
+  Expectation expected;
+  if (!argument.isOpaque)
+    expected = {argument.type, argument.sizes.size()};
   // A path may have an equals sign too, but not right after a type.
   auto [shape, data] = word.split('=');
   if (data.empty() ||
       !symbolizeElementType(splitSlice(shape).first.rsplit('x').second))
-    return parseArray(argument, word, seed, position);
-  Expected<ArrayInput> input = parseArray(argument, data, seed, position);
-  if (!input)
-    return input.takeError();
-  return parsePartlyFilled(argument, shape, std::move(input->data));
+    return parseArray(expected, word, seed, position);
+  return parsePartlyFilled(expected, shape, data, seed, position);
 }
 
 Expected<std::vector<Input>> tilering::parseInputs(ArrayRef<Argument> arguments,

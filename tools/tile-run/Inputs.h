@@ -22,7 +22,8 @@ using Input = std::variant<uint64_t, ArrayInput>;
 /// Reads one word for each argument: a number, the path of a .npy file, or a
 /// shape such as "64x64xf16" that is filled with random data from `seed`. A
 /// slice may follow a path or a shape, and "=" and smaller data a shape. The
-/// inputs have the kinds, types and ranks of the arguments.
+/// inputs have the kinds of the arguments, and the types and ranks of those
+/// that are not opaque.
 llvm::Expected<std::vector<Input>>
 parseInputs(llvm::ArrayRef<Argument> arguments,
             llvm::ArrayRef<std::string> words, uint64_t seed);

@@ -188,15 +188,35 @@ static Extents getStrides(const Header &header) {
   return strides;
 }
 
-Expected<HostArray> tilering::parseNpy(StringRef contents, ElementType type) {
+/// Returns the type of the array that a file with `header` becomes.
+static Expected<ElementType> chooseType(const Header &header,
+                                        std::optional<ElementType> expected) {
+  StringRef code = header.type.ltrim("<>|=");
+  if (expected) {
+    if (code == getTypeCode(*expected))
+      return *expected;
+    return makeError("the elements must be {0} (NumPy's '<{1}'), but are '{2}'",
+                     stringifyElementType(*expected), getTypeCode(*expected),
+                     header.type);
+  }
+  using enum ElementType;
+  for (ElementType type : {I8, I16, I32, I64, F16, F32, F64})
+    if (code == getTypeCode(type))
+      return type;
+  return makeError("the elements must be signed integers or floats of at most "
+                   "64 bits, but are '{0}'",
+                   header.type);
+}
+
+Expected<HostArray> tilering::parseNpy(StringRef contents,
+                                       std::optional<ElementType> type) {
   Expected<Header> header = consumeHeader(contents);
   if (!header)
     return header.takeError();
-  ElementType stored = getStoredType(type);
-  if (header->type.ltrim("<>|=") != getTypeCode(type))
-    return makeError("the elements must be {0} (NumPy's '<{1}'), but are '{2}'",
-                     stringifyElementType(type), getTypeCode(type),
-                     header->type);
+  Expected<ElementType> chosen = chooseType(*header, type);
+  if (!chosen)
+    return chosen.takeError();
+  ElementType stored = getStoredType(*chosen);
 
   Expected<uint64_t> bytes = getPackedBytes(stored, header->sizes);
   if (!bytes)
@@ -213,8 +233,8 @@ Expected<HostArray> tilering::parseNpy(StringRef contents, ElementType type) {
     for (auto at = array.bytes.begin(); at != array.bytes.end();
          at += getByteWidth(stored))
       std::reverse(at, at + getByteWidth(stored));
-  if (stored != type)
-    return convert(array, type);
+  if (stored != *chosen)
+    return convert(array, *chosen);
   return array;
 }
 

@@ -11,8 +11,10 @@
 
 namespace tilering {
 
-/// Reads the contents of a file whose elements must be of `type`.
-llvm::Expected<HostArray> parseNpy(llvm::StringRef contents, ElementType type);
+/// Reads the contents of a file whose elements must be of `type`, if there is
+/// one.
+llvm::Expected<HostArray> parseNpy(llvm::StringRef contents,
+                                   std::optional<ElementType> type);
 
 void printNpy(const HostArray &array, llvm::raw_ostream &os);
 

@@ -12,6 +12,8 @@
 using namespace llvm;
 using namespace tilering;
 
+using StaticStrides = std::vector<std::optional<int64_t>>;
+
 /// Returns strides for an array of `sizes` that keep `staticStrides`,
 /// and otherwise pack it in row-major order.
 static Extents chooseStrides(ArrayRef<std::optional<int64_t>> staticStrides,
@@ -43,10 +45,9 @@ static Extents chooseStrides(ArrayRef<std::optional<int64_t>> staticStrides,
   return strides;
 }
 
-/// Packs the base of `slice`, with its dimensions in the order that `argument`
-/// asks for.
-static Extents packBase(const Argument &argument, const Slice &slice) {
-  std::vector<std::optional<int64_t>> staticStrides = argument.strides;
+/// Packs the base of `slice`, with its dimensions in the order that
+/// `staticStrides` ask for.
+static Extents packBase(StaticStrides staticStrides, const Slice &slice) {
   for (auto [stride, step] : zip_equal(staticStrides, slice.steps))
     if (stride)
       *stride /= step;
@@ -63,10 +64,10 @@ static Extents packBase(const Argument &argument, const Slice &slice) {
   return strides;
 }
 
-static Expected<Placement> placeSlice(const Argument &argument,
+static Expected<Placement> placeSlice(const StaticStrides &staticStrides,
                                       const Slice &slice,
-                                      ArrayRef<int64_t> dataSizes) {
-  uint64_t width = getByteWidth(argument.type);
+                                      const HostArray &data) {
+  uint64_t width = getByteWidth(data.type);
   uint64_t bytes = width;
   for (int64_t size : slice.baseSizes)
     bytes = SaturatingMultiply<uint64_t>(bytes, std::max<int64_t>(size, 1));
@@ -75,26 +76,28 @@ static Expected<Placement> placeSlice(const Argument &argument,
                      "[{1}] need more",
                      maxBaseBytes, iterator_range(slice.baseSizes));
 
-  Extents baseStrides = packBase(argument, slice);
+  Extents baseStrides = packBase(staticStrides, slice);
   Extents strides = slice.getStrides(baseStrides);
   uint64_t offset = slice.getOffset(baseStrides) * width;
   uint64_t dataOffset = offset;
   for (auto [size, dataSize, stride] :
-       zip_equal(slice.sizes, dataSizes, strides))
+       zip_equal(slice.sizes, data.sizes, strides))
     dataOffset += (size - dataSize) * stride * width;
   return Placement{
-      ArgumentValue::getArray(argument.type, offset, slice.sizes, strides),
-      is_contained(dataSizes, 0) ? offset : dataOffset, bytes};
+      ArgumentValue::getArray(data.type, offset, slice.sizes, strides),
+      is_contained(data.sizes, 0) ? offset : dataOffset, bytes};
 }
 
 Expected<Placement> tilering::placeArray(const Argument &argument,
                                          const ArrayInput &input) {
   const Extents &sizes = input.data.sizes;
+  StaticStrides staticStrides =
+      argument.isOpaque ? StaticStrides(sizes.size()) : argument.strides;
   if (input.slice)
-    return placeSlice(argument, *input.slice, sizes);
+    return placeSlice(staticStrides, *input.slice, input.data);
   ArgumentValue value =
-      ArgumentValue::getArray(argument.type, /*address=*/0, sizes,
-                              chooseStrides(argument.strides, sizes));
+      ArgumentValue::getArray(input.data.type, /*address=*/0, sizes,
+                              chooseStrides(staticStrides, sizes));
   if (value.getSpanBytes() > maxArrayBytes)
     return makeError("an array is limited to {0} bytes, but its static strides "
                      "spread it over more",

@@ -61,7 +61,7 @@ private:
   struct LoadedVariant {
     Variant variant;
     CUfunction function = nullptr;
-    /// Zeroed memory for each tensor map to cover when its array is empty.
+    /// Memory for each tensor map to cover when its array is empty.
     DeviceBuffer placeholders;
   };
   struct Match;
@@ -70,6 +70,7 @@ private:
       : device(device), arguments(std::move(arguments)) {}
 
   llvm::Error loadVariant(const Variant &variant, const CodeModule &code);
+  llvm::Error optInToSharedMemory(CUfunction function) const;
   /// Returns the first variant that fits `values` and that `check` accepts.
   llvm::Expected<Match>
   match(llvm::ArrayRef<ArgumentValue> values,

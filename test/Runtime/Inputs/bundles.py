@@ -27,7 +27,28 @@ def array(name, element, rank=1, *, written=True, strides=None):
         "written": written,
         "sizes": [None] * rank,
         "strides": strides or [None] * rank,
+        "opaque": False,
     }
+
+
+def pointer(name, *, written=True):
+    return array(name, "i8", 0, written=written) | {"opaque": True}
+
+
+def tensor_map(argument, order, box, **fields):
+    return {
+        "kind": "tensor_map",
+        "argument": argument,
+        "order": order,
+        "box": box,
+        "swizzle_bytes": 0,
+        "steps": [],
+        "lower_corner": [],
+        "upper_corner": [],
+        "pads_with_nan": False,
+        "unsigned": False,
+        "promotion_bytes": 128,
+    } | fields
 
 
 def kernel(symbol, *arguments, **fields):
@@ -46,6 +67,7 @@ def kernel(symbol, *arguments, **fields):
         "block": [1, 1, 1],
         "cluster": [1, 1, 1],
         "shared_bytes": 0,
+        "extra_shared_step": None,
         "registers": 0,
         "workspace_step": None,
         "zero_workspace": False,
@@ -78,7 +100,7 @@ def bundle(*kernels, targets=("sm_90a",), cubin=b""):
         | {"variants": [v | {"module": i} for i in positions for v in each["variants"]]}
         for each in kernels
     ]
-    header = {"format": "tilering-bundle", "version": 1}
+    header = {"format": "tilering-bundle", "version": 2}
     return json.dumps(header | {"kernels": kernels, "modules": modules})
 
 

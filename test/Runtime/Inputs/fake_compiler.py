@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from bundles import array, bundle, kernel, scalar, with_clusters
+from bundles import array, bundle, kernel, pointer, scalar, with_clusters
 
 KERNELS = {
     "echo": kernel("echo64", array("out", "f64"), scalar("x", "f64"), grid_steps=None),
@@ -15,6 +15,7 @@ KERNELS = {
     "poke": with_clusters(
         kernel("poke", array("A", "i8", 2), scalar("offset", "i64"), grid_steps=None), 2
     ),
+    "raw": kernel("poke", pointer("p"), scalar("offset", "i64")),
     "race": kernel("race", array("last", "i32"), block=[64, 1, 1]),
 }
 
