@@ -36,6 +36,16 @@ struct MapArguments {
   CUtensorMapFloatOOBfill fill = CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE;
 };
 
+/// The arguments of a legal `cuTensorMapEncodeIm2col`.
+struct Im2colArguments {
+  unsigned rank = 4;
+  std::array<int, 3> lowerCorner = {};
+  std::array<int, 3> upperCorner = {};
+  unsigned channels = 64;
+  unsigned pixels = 1024;
+  std::array<uint32_t, 5> elementStrides = {1, 8, 1, 1, 1};
+};
+
 class DriverTest : public testing::Test {
 protected:
   void SetUp() override { open(); }
@@ -83,6 +93,20 @@ protected:
         map.sizes.data(), map.strides.data(), map.box.data(),
         map.elementStrides.data(), map.interleave, map.swizzle,
         CU_TENSOR_MAP_L2_PROMOTION_NONE, map.fill);
+  }
+
+  /// The tensor has 128 channels, and 8 positions along every other dimension.
+  CUresult encodeIm2col(const Im2colArguments &map) const {
+    std::array<uint64_t, 5> sizes = {128, 8, 8, 8, 8};
+    std::array<uint64_t, 4> strides = {1 << 8, 1 << 11, 1 << 14, 1 << 17};
+    CUtensorMap encoded;
+    return driver.cuTensorMapEncodeIm2col(
+        &encoded, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, map.rank,
+        reinterpret_cast<void *>(buffer), sizes.data(), strides.data(),
+        map.lowerCorner.data(), map.upperCorner.data(), map.channels,
+        map.pixels, map.elementStrides.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+        CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_NONE,
+        CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   }
 
   const DriverTable &driver = sim::getDriver({});
@@ -167,6 +191,22 @@ TEST_F(DriverTest, RefusesWhatItDoesNotUnderstand) {
            {"mov.b32 %r0, 99999999999999999999;", "expected a number"},
            {"/* open", "'/*' is never closed"},
            {"mov.b32 %r0, \xC3\xA9;", "unexpected byte 0xC3"},
+           {"mbarrier.init.shared::cluster.b64 [%r0], 1;",
+            "the state space cannot be .shared::cluster"},
+           {"mapa.u32 %r0, %r1, 0;", "expected a type among .u64"},
+           {"cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes"
+            ".multicast::cluster [%r0], [%d0], 16, [%r1], 1;",
+            "a multicast must go from .global to .shared::cluster"},
+           {"cp.reduce.async.bulk.shared::cluster.shared::cta"
+            ".mbarrier::complete_tx::bytes.add.f32 [%r0], [%r1], 16, [%r2];",
+            "expected an operation on .f32 in shared memory"},
+           {"cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f16 [%d0], "
+            "[%r0], 16;",
+            "expected .noftz"},
+           {"cp.async.bulk.prefetch.tensor.2d.L2.global.im2col [%d0, {0, 0}];",
+            "the im2col mode needs a rank of 3 or more"},
+           {"cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4;",
+            "the simulator models only the .tile and .im2col modes"},
            {"setmaxnreg.inc.sync.aligned.u32 100;", "expected a multiple of 8"},
            {"wgmma.mma_async.sync.aligned.m64n12k16.f32.f16.f16 %r0;",
             "the shape and the types do not go together"},
@@ -393,6 +433,30 @@ TEST_F(DriverTest, ChecksEachRuleOfATensorMap) {
             "cannot use swizzle mode 6"},
        }))
     EXPECT_THAT(describe(encode(map, encoded.data())), HasSubstr(report));
+}
+
+TEST_F(DriverTest, ChecksEachRuleOfAnIm2colMap) {
+  EXPECT_EQ(encodeIm2col({3, {-32768}, {32767}}), CUDA_SUCCESS);
+  EXPECT_EQ(encodeIm2col({4, {-128, 3}, {127, -4}}), CUDA_SUCCESS);
+  EXPECT_EQ(encodeIm2col({5, {0, 0, -16}, {0, 0, 15}}), CUDA_SUCCESS);
+  for (auto [map, report] :
+       std::to_array<std::pair<Im2colArguments, const char *>>({
+           {{.rank = 0}, "the rank must be 3 to 5"},
+           {{.rank = 2}, "the rank must be 3 to 5"},
+           {{.rank = 6}, "the rank must be 3 to 5"},
+           {{3, {-32769}}, "-32768 to 32767 at rank 3, but one is -32769"},
+           {{4, {}, {0, 128}}, "dimension 2 must be -128 to 127"},
+           {{5, {0, 0, -17}}, "dimension 3 must be -16 to 15"},
+           {{4, {0, 4}, {0, -4}}, "enclose a pixel, but lie at 4 and 3"},
+           {{.channels = 0}, "channels per pixel must be 1 to 256"},
+           {{.channels = 264}, "channels per pixel must be 1 to 256"},
+           {{.channels = 12}, "multiple of 16 bytes, but is 24"},
+           {{.channels = 72}, "swizzle's 128 bytes, but is 144"},
+           {{.pixels = 0}, "pixels per column must be 1 to 1024"},
+           {{.pixels = 1025}, "pixels per column must be 1 to 1024"},
+           {{.elementStrides = {1, 1, 9, 1}}, "must be 1 to 8, but is 9"},
+       }))
+    EXPECT_THAT(describe(encodeIm2col(map)), HasSubstr(report));
 }
 
 TEST_F(DriverTest, TheBitThatRuntimesClearMeansNothing) {

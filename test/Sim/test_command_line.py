@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from simulate import POISON, tensor_map
+from simulate import POISON, im2col_map, tensor_map
 
 PTX = """\
 .version 8.0
@@ -157,6 +157,17 @@ class CommandLineTest(unittest.TestCase):
             {"kernel.ptx": PTX.replace(".b32 offset", ".b8 offset[128]").encode()},
             params=[*POINTERS, {"tensor_map": tensor_map("x", "u8", [4], [], [4])}],
         )
+
+    def test_bad_im2col_maps(self):
+        image = np.zeros((1, 4, 16), np.uint8)
+        good = im2col_map("x", "u8", image, [0], [0], 16, 4)
+        for fields, message in (
+            (good | {"box": [16, 1, 1]}, "expected either box or im2col"),
+            (im2col_map("x", "u8", image[0], [], [], 16, 4), "three or more entries"),
+            (im2col_map("x", "u8", image, [0], [0, 0], 16, 4), "two entries fewer"),
+            (im2col_map("x", "u8", image, [2**31], [0], 16, 4), "signed 32-bit"),
+        ):
+            self.check_failure(message, params=[*POINTERS, {"tensor_map": fields}])
 
 
 if __name__ == "__main__":

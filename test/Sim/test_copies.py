@@ -59,6 +59,14 @@ class LoadTest(unittest.TestCase):
         for finish in ("bar.sync 0;", one_try, wait(BARRIER, 1)):
             assert_array_equal(self.load((0, 0), [8, 4], finish=finish), POISON)
 
+    def test_maps_are_prefetched_from_any_space(self):
+        body = """prefetch.tensormap [%map]; prefetch.param.tensormap [map_param];
+        prefetch.const.tensormap [stored]; mov.b32 %r0, 1;"""
+        maps = {"map": tensor_map("x", "u32", [32], [], [32])}
+        stored = ".const .align 64 .b8 stored[128];"
+        got = run_threads(body, buffers={"x": TENSOR}, maps=maps, declarations=stored)
+        assert_array_equal(got, 1)
+
     def test_too_few_expected_bytes_leave_a_copy_behind(self):
         copy = "@%p0 cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes"
         body = f"""{expect(64)} st.shared.b32 [%r1], 0;

@@ -86,6 +86,14 @@ class FaultTest(unittest.TestCase):
             "cannot work on .f32",
             fields={"dtype": "f32"},
         )
+        self.check(
+            f"cp.reduce.{store}.add.bulk_group [%map, {{0, 0}}], [smem];",
+            "cannot work on .s64",
+            fields={"dtype": "i64", "dims": [4, 4], "box": [4, 4]},
+        )
+        self.check(
+            "cp.async.bulk.prefetch.tensor.1d.L2.global [%map, {0}];", "rank 2, not 1"
+        )
 
     def test_copy_sizes(self):
         self.check(
@@ -95,6 +103,10 @@ class FaultTest(unittest.TestCase):
             "cp.async.bulk.global.shared::cta.bulk_group [%x], [smem], %t;",
             "multiple of 16, but is 1",
         )
+
+    def test_prefetches(self):
+        self.check("cp.async.bulk.prefetch.L2.global [%x], %t;", "of 16, but is 1")
+        self.check("cp.async.bulk.prefetch.L2.global [%x+8], 16;", "misaligned read")
 
     def test_mbarriers(self):
         arrive = "mbarrier.arrive.shared.b64 _, [smem]"

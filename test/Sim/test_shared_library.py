@@ -13,6 +13,7 @@ PTX = b".version 8.0 .target sm_90 .address_size 64 .entry spin() { l: bra l; }"
 COMPUTE_CAPABILITY_MAJOR = 75
 
 driver = ctypes.CDLL(sys.argv[1])
+assert hasattr(driver, "cuTensorMapEncodeIm2col")
 assert not hasattr(driver, "cuMemAlloc")
 assert not hasattr(driver, "LLVMGetErrorMessage")
 
