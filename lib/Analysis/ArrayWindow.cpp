@@ -214,7 +214,7 @@ tma::MapType ArrayWindow::getMapType(tile::CopyOpInterface copy,
   auto batch = llvm::filter_to_vector(
       llvm::seq(cast<MemRefType>(argument.getType()).getRank()),
       [&](int64_t dim) { return !llvm::is_contained(tileDims, dim); });
-  return tma::MapType::get(view.getContext(), view, batch);
+  return tma::MapType::get(view, {.batch = llvm::to_vector<4>(batch)});
 }
 
 std::optional<std::string>

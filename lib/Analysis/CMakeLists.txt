@@ -1,5 +1,6 @@
 tilering_add_mlir_library(TileRingAnalysis
   ArrayWindow.cpp
+  Cluster.cpp
   LaunchProgram.cpp
   Memory.cpp
   MmaTiling.cpp

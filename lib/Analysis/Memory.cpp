@@ -2,6 +2,7 @@
 
 #include "tilering/Analysis/Memory.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
@@ -28,9 +29,42 @@ SmallVector<Value> tilering::getForwardedValues(Value value) {
                              [](OpOperand *operand) { return operand->get(); });
 }
 
-/// Returns the values into whose memory `value` points directly.
-static SmallVector<Value> getParents(Value value) {
+bool tilering::stowsPointer(OpOperand &use) {
+  Operation *op = use.getOwner();
+  Type type = use.get().getType();
+  return (isa<tma::AddressOp, tma::PackOp, LLVM::InsertValueOp,
+              LLVM::PtrToIntOp>(op) ||
+          (isa<tma::WriteOp, LLVM::StoreOp>(op) &&
+           use.getOperandNumber() == 0)) &&
+         !tma::isAggregate(type) && tma::holdsPointer(type);
+}
+
+void MemoryRoots::scanKernel(Operation *op) {
+  if (stowed)
+    return;
+  stowed.emplace();
+  op->getParentOfType<tile::KernelOp>().walk([&](Operation *nested) {
+    if (isa<tma::DynamicSharedOp>(nested) && !dynamicMemory)
+      dynamicMemory = nested->getResult(0);
+    // An integer has lost the pointer's type, and is filed under none.
+    bool isNumber = isa<tma::AddressOp, LLVM::PtrToIntOp>(nested);
+    for (OpOperand &use : nested->getOpOperands())
+      if (stowsPointer(use))
+        (*stowed)[isNumber ? Type() : use.get().getType()].push_back(use.get());
+  });
+}
+
+SmallVector<Value> MemoryRoots::getParents(Value value) {
   Operation *op = value.getDefiningOp();
+  if (isa_and_nonnull<tma::DynamicSharedOp>(op)) {
+    scanKernel(op);
+    return SmallVector<Value>(value != dynamicMemory, dynamicMemory);
+  }
+  if (isa_and_nonnull<tma::ReadOp, tma::UnpackOp, LLVM::ExtractValueOp,
+                      LLVM::IntToPtrOp, LLVM::LoadOp>(op)) {
+    scanKernel(op);
+    return stowed->lookup(isa<LLVM::IntToPtrOp>(op) ? Type() : value.getType());
+  }
   if (auto view = dyn_cast_or_null<ViewLikeOpInterface>(op))
     return {view.getViewSource()};
   if (isa_and_nonnull<tma::StageOp, ring::AcquireOp, ring::WaitOp>(op))
@@ -105,8 +139,8 @@ bool tilering::isControlFlow(Operation *op) {
 }
 
 std::optional<SignalledCopy> tilering::getSignalledCopy(Operation *op) {
-  if (auto load = dyn_cast<tma::LoadOp>(op))
-    return SignalledCopy{load.getView(), load.getMbarrier()};
+  if (auto copy = dyn_cast<tma::SignallingCopyOpInterface>(op))
+    return SignalledCopy{copy.getDestination(), copy.getMbarrier()};
   if (auto fetch = dyn_cast<tile::FetchOp>(op))
     return SignalledCopy{fetch.getTile(), fetch.getMbarrier()};
   return std::nullopt;
@@ -115,13 +149,13 @@ std::optional<SignalledCopy> tilering::getSignalledCopy(Operation *op) {
 bool tilering::usesAsyncProxy(Operation *op) {
   auto mma = dyn_cast<tile::MmaOp>(op);
   return mma ? mma.getUnit() == tile::MmaUnit::Warpgroup
-             : isa<tma::LoadOp, tma::StoreOp>(op);
+             : isa<tma::GroupedCopyOpInterface, tma::SignallingCopyOpInterface>(
+                   op);
 }
 
 bool tilering::outlastsIssue(Operation *op) {
   auto mma = dyn_cast<tile::MmaOp>(op);
-  return mma ? mma.getAsync()
-             : isa<tile::FetchOp, tma::LoadOp, tma::StoreOp>(op);
+  return mma ? mma.getAsync() : isa<tile::FetchOp>(op) || usesAsyncProxy(op);
 }
 
 bool tilering::mayRepeatFreely(Operation *op) {
@@ -167,15 +201,9 @@ LogicalResult tilering::requireLayouts(tile::KernelOp kernel) {
   return failure(result.wasInterrupted());
 }
 
-int64_t tilering::getInstanceStride(tma::AllocOp alloc) {
-  return llvm::alignTo(tma::getNumBytes(alloc.getType()),
-                       tma::getAlignment(alloc.getType()));
-}
-
 int64_t tilering::getFootprint(tma::AllocOp alloc) {
   int64_t instances = getThreadGroup(alloc).getNumInstances();
-  return (instances - 1) * getInstanceStride(alloc) +
-         tma::getNumBytes(alloc.getType());
+  return (instances - 1) * alloc.getInstanceStride() + alloc.getNumBytes();
 }
 
 bool tilering::shareMemory(Value lhs, Value rhs) {

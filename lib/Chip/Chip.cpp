@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -12,13 +13,11 @@ using namespace tilering;
 static constexpr Chip chips[] = {
     {.name = "sm_90a",
      .computeCapability = 90,
-     .ptxVersion = 86,
      .sharedBytesPerBlock = 232448,
      .maxWarpsPerMultiprocessor = 64,
      .hasWarpgroupMma = true},
     {.name = "sm_120a",
      .computeCapability = 120,
-     .ptxVersion = 87,
      .sharedBytesPerBlock = 101376,
      .maxWarpsPerMultiprocessor = 48,
      .hasWarpgroupMma = false},
@@ -49,4 +48,31 @@ std::string tilering::describeUnknownChip(llvm::StringRef name) {
   auto names = llvm::map_range(chips, [](const Chip &c) { return c.name; });
   return llvm::formatv("unknown target '{0}'; the targets are {1}", name,
                        llvm::join(names, ", "));
+}
+
+std::optional<unsigned> tilering::parsePtxVersion(llvm::StringRef text) {
+  if (text.size() != 3 || !llvm::isDigit(text[0]) || text[1] != '.' ||
+      !llvm::isDigit(text[2]))
+    return std::nullopt;
+  return 10 * (text[0] - '0') + (text[2] - '0');
+}
+
+std::string tilering::printPtxVersion(unsigned version) {
+  return llvm::formatv("{0}.{1}", version / 10, version % 10);
+}
+
+bool tilering::isKnownPtxVersion(unsigned version) {
+  return version == 78 || (version >= 80 && version <= 88) || version == 90;
+}
+
+std::optional<unsigned> tilering::getOldestPtxVersion(llvm::StringRef name) {
+  return llvm::StringSwitch<std::optional<unsigned>>(name)
+      .Case("sm_90", 78)
+      .Case("sm_90a", 80)
+      .Cases({"sm_100", "sm_100a", "sm_101", "sm_101a"}, 86)
+      .Cases({"sm_120", "sm_120a"}, 87)
+      .Cases({"sm_100f", "sm_101f", "sm_103", "sm_103a", "sm_103f"}, 88)
+      .Cases({"sm_120f", "sm_121", "sm_121a", "sm_121f"}, 88)
+      .Cases({"sm_110", "sm_110a", "sm_110f"}, 90)
+      .Default(std::nullopt);
 }

@@ -1,10 +1,23 @@
 add_subdirectory(ArithToNVVM)
 
+# This uses neither of the other dialects.
+tilering_add_mlir_library(TileRingTmaToNVVM
+  Common/Threads.cpp
+  TmaToNVVM/Barriers.cpp
+  TmaToNVVM/Copies.cpp
+  TmaToNVVM/InlinePtx.cpp
+  TmaToNVVM/Pointers.cpp
+  TmaToNVVM/TmaToNVVM.cpp
+  TmaToNVVM/Types.cpp
+
+  LINK TileRingTmaDialect)
+target_include_directories(TileRingTmaToNVVM PRIVATE .)
+
 tilering_add_mlir_library(TileRingConversion
   Common/Structural.cpp
-  Common/Threads.cpp
   KernelToLLVM/BindLaunch.cpp
   KernelToLLVM/KernelToLLVM.cpp
+  KernelToLLVM/Outline.cpp
   RingToNVVM/RingToNVVM.cpp
   RingToTma/Copies.cpp
   RingToTma/Cursors.cpp
@@ -22,7 +35,7 @@ tilering_add_mlir_library(TileRingConversion
   TileToNVVM/Views.cpp
   TileToNVVM/WarpgroupMma.cpp
   TileToRing/TileToRing.cpp
-  TmaToNVVM/TmaToNVVM.cpp
 
-  LINK TileRingAnalysis TileRingArithToNVVM TileRingRuntime)
+  LINK TileRingAnalysis TileRingArithToNVVM TileRingRuntime TileRingTmaChecks
+       TileRingTmaToNVVM)
 target_include_directories(TileRingConversion PRIVATE .)

@@ -50,21 +50,24 @@ void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
       {options.target, options.stages, options.warpSpecialize}));
   preparing.addPass(tile::createTileSimplifyPass());
   preparing.addPass(createCSEPass());
+  pm.addPass(tma::createTmaCheckPass());
   pm.addPass(tile::createTileAddVariantsPass());
   pm.addPass(createFitStagesPass({options.remarks}));
 
   OpPassManager &scheduling = pm.nest<tile::KernelOp>();
   addSchedulePasses(scheduling, /*isTrial=*/false, options.remarks);
+  scheduling.addPass(tma::createTmaGuardClusterPass());
   scheduling.addPass(tma::createTmaInsertFencesPass());
   scheduling.addPass(tma::createTmaCheckResourcesPass());
   scheduling.addPass(createBindLaunchPass());
   scheduling.addPass(createConvertTileToNVVMPass());
-  pm.addPass(createConvertTmaToNVVMPass());
+  pm.addPass(createConvertTmaToNVVMPass({/*onlyKernels=*/true}));
 
   OpPassManager &finishing = pm.nest<tile::KernelOp>();
   finishing.addPass(createConvertRingToNVVMPass());
   finishing.addPass(createCSEPass());
-  pm.addPass(createConvertKernelToLLVMPass());
+  pm.addPass(
+      createConvertKernelToLLVMPass({options.optLevel, options.ptxVersion}));
 }
 
 void tilering::registerDialects(DialectRegistry &registry) {

@@ -36,8 +36,13 @@ static cl::opt<bool> warpSpecializeFlag(
 static cl::opt<bool>
     remarksFlag("remarks", cl::desc("Explain the choice of copies and roles"),
                 cl::cat(getCompileCategory()));
-static cl::opt<std::string>
-    ptxasFlag("ptxas",
+static cl::opt<unsigned> optLevelFlag(
+    "O", cl::desc("How hard LLVM is to optimize, from 0 to 3 (default: 3)"),
+    cl::Prefix, cl::value_desc("level"), cl::init(3), cl::cat(getCompileCategory()));
+static cl::opt<std::string> ptxVersionFlag(
+    "ptx-version", cl::desc("The PTX ISA, such as 8.6 (default: the oldest that serves)"),
+    cl::value_desc("version"), cl::cat(getCompileCategory()));
+static cl::opt<std::string> ptxasFlag("ptxas",
               cl::desc("The assembler (default: the one found at build time)"),
               cl::value_desc("program"),
               cl::init(
@@ -114,6 +119,8 @@ compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
   options.stages = stagesFlag.getValue();
   options.warpSpecialize = warpSpecializeFlag.getValue();
   options.remarks = remarksFlag.getValue();
+  options.optLevel = optLevelFlag.getValue();
+  options.ptxVersion = ptxVersionFlag.getValue();
   PassManager pm(&context);
   buildTileToNVVMPipeline(pm, options);
   if (failed(pm.run(*module)))

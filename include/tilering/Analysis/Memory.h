@@ -3,6 +3,10 @@
 // The root of a view, a partition or a tensor map is the allocation that it
 // points into: a kernel argument, a `tma.alloc` or a `ring.create`. A value
 // that control flow chooses has several, and all stages of a buffer share one.
+// So does all dynamic shared memory. A peer's buffer counts as the block's own,
+// since the peer runs the same program. A pointer that comes out of an
+// aggregate or of memory has the roots of all those of its type that went into
+// one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,6 +20,10 @@ namespace tilering {
 /// Returns the values that may become `value` unchanged: through a loop, a
 /// branch, a select or a capture.
 llvm::SmallVector<mlir::Value> getForwardedValues(mlir::Value value);
+
+/// Returns true if `use` puts a pointer into an aggregate, memory or an
+/// integer.
+bool stowsPointer(mlir::OpOperand &use);
 
 struct Access {
   mlir::Value root;
@@ -31,6 +39,14 @@ public:
   llvm::SmallVector<Access, 2> getAccesses(mlir::Operation *op);
 
 private:
+  /// Returns the values into whose memory `value` points directly.
+  llvm::SmallVector<mlir::Value> getParents(mlir::Value value);
+  /// Fills the next two members, for the kernel that holds `op`.
+  void scanKernel(mlir::Operation *op);
+
+  std::optional<llvm::DenseMap<mlir::Type, llvm::SmallVector<mlir::Value>>>
+      stowed;
+  mlir::Value dynamicMemory;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value, 1>> cache;
 };
 
@@ -91,11 +107,7 @@ bool holdsMBarrier(mlir::Type type);
 /// Emits an error unless every view, map and tensor in `kernel` has a layout.
 mlir::LogicalResult requireLayouts(tile::KernelOp kernel);
 
-/// Returns the bytes from one instance's copy of a buffer to the next. Each
-/// instance of a role has its own copy of what the role allocates.
-int64_t getInstanceStride(tma::AllocOp alloc);
-
-/// Returns the bytes that all the copies of a buffer take.
+/// Returns the bytes that the copies of a buffer take, one for each instance.
 int64_t getFootprint(tma::AllocOp alloc);
 
 /// Returns true if two roots are one, or were given overlapping offsets.

@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace tilering {
@@ -23,9 +24,6 @@ struct Chip {
   llvm::StringRef name;
   /// 10 * major + minor.
   unsigned computeCapability;
-  /// The oldest PTX ISA, as 10 * major + minor, that knows both the chip and
-  /// tensor copies into `.shared::cta`.
-  unsigned ptxVersion;
   int64_t sharedBytesPerBlock;
   int64_t maxWarpsPerMultiprocessor;
   /// Whether the chip has `wgmma`.
@@ -57,6 +55,19 @@ const Chip *findChip(llvm::StringRef name);
 
 /// Returns the message for a `name` that `findChip` does not know.
 std::string describeUnknownChip(llvm::StringRef name);
+
+/// Versions of the PTX ISA are 10 * major + minor. These convert "8.6" to that
+/// and back.
+std::optional<unsigned> parsePtxVersion(llvm::StringRef text);
+std::string printPtxVersion(unsigned version);
+
+/// Returns true if LLVM can write that version, and it is one with a chip that
+/// has a copy engine.
+bool isKnownPtxVersion(unsigned version);
+
+/// Returns the oldest version that knows the chip `name`, which need not be one
+/// of `getChips`, or nothing unless the chip has a copy engine.
+std::optional<unsigned> getOldestPtxVersion(llvm::StringRef name);
 
 } // namespace tilering
 

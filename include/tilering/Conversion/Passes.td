@@ -67,9 +67,15 @@ def ConvertTileToNVVMPass
 def ConvertTmaToNVVMPass : Pass<"convert-tma-to-nvvm", "::mlir::ModuleOp"> {
   let summary = "Lowers the tma dialect to NVVM";
   let description = [{
-    Views, stages and mbarriers become `!llvm.ptr<3>` into one array of dynamic
-    shared memory. Loads take the `.shared::cta` form.
+    Pointers into the block's shared memory become `!llvm.ptr<3>`, those into the
+    cluster's `!llvm.ptr<7>`, and tuples LLVM structs, in the types of every op.
+    A tensor map becomes a generic pointer to its descriptor. Shared pointers
+    have 64 bits, so a data layout with shorter ones is refused.
   }];
+  let options = [
+    Option<"onlyKernels", "only-kernels", "bool", "false",
+           "Leave alone all but the 'tile.kernel' ops">,
+  ];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect",
     "::mlir::NVVM::NVVMDialect",
@@ -95,13 +101,21 @@ def ConvertKernelToLLVMPass
     : Pass<"convert-kernel-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Turns lowered kernels into LLVM functions in a gpu.module";
   let description = [{
-    The `gpu.module` has an `#nvvm.target`, and each function the attribute
-    `tile.manifest`. Other ops in the module are left alone.
+    The `gpu.module` has an `#nvvm.target`, and each kernel the attribute
+    `tile.manifest`. Each `tile.helper` becomes a call; equal ones share a
+    function. Other ops in the module are left alone.
   }];
+  let options = [
+    Option<"optLevel", "opt-level", "unsigned", "3",
+           "How hard LLVM is to optimize, from 0 to 3">,
+    Option<"ptxVersion", "ptx-version", "std::string", "",
+           "The PTX ISA, such as 8.6; by default the oldest that serves">,
+  ];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect",
     "::mlir::NVVM::NVVMDialect",
     "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect",
     "::mlir::gpu::GPUDialect",
   ];
 }

@@ -10,7 +10,8 @@ def ThreadGroupOpInterface : OpInterface<"ThreadGroupOpInterface"> {
   let description = [{
     An op whose body is run by a group of consecutive warps: a kernel, or a
     role within one. Tiles are spread over the threads of the nearest such op,
-    and barriers and elections concern those threads.
+    and barriers and elections concern those threads. The op's operands, if it
+    has any, become the arguments of its body.
   }];
   let methods = [
     InterfaceMethod<"Returns the warps in one instance, or 0 if undecided.",
@@ -21,6 +22,11 @@ def ThreadGroupOpInterface : OpInterface<"ThreadGroupOpInterface"> {
       "int64_t", "getFirstWarp", (ins), "", "return 0;">,
     InterfaceMethod<"Returns the named barrier of the first instance.",
       "int64_t", "getFirstBarrier", (ins), "", "return 0;">,
+    InterfaceMethod<"Returns the blocks of the kernel's cluster.",
+      "int64_t", "getClusterSize", (ins), "", [{
+        return $_op->template getParentOfType<ThreadGroupOpInterface>()
+            .getClusterSize();
+      }]>,
   ];
 }
 

@@ -23,6 +23,14 @@ struct TileToNVVMOptions : mlir::PassPipelineOptions<TileToNVVMOptions> {
   Option<bool> remarks{*this, "remarks",
                        llvm::cl::desc("Explain the choice of copies and roles"),
                        llvm::cl::init(false)};
+  Option<unsigned> optLevel{
+      *this, "opt-level",
+      llvm::cl::desc("How hard LLVM is to optimize, from 0 to 3"),
+      llvm::cl::init(3)};
+  Option<std::string> ptxVersion{
+      *this, "ptx-version",
+      llvm::cl::desc(
+          "The PTX ISA, such as 8.6; by default the oldest that serves")};
 };
 
 /// Adds to a pass manager for a module the passes that lower its kernels to a

@@ -23,6 +23,16 @@ Value tilering::emitOffset(ImplicitLocOpBuilder &b, Value pointer, Type type,
   return LLVM::GEPOp::create(b, pointer.getType(), type, pointer, count);
 }
 
+/// Returns the index of the thread in a block of up to three dimensions.
+static Value emitLinearThread(ImplicitLocOpBuilder &b) {
+  Type i32 = b.getI32Type();
+  Value thread = NVVM::ThreadIdZOp::create(b, i32);
+  thread = arith::MulIOp::create(b, thread, NVVM::BlockDimYOp::create(b, i32));
+  thread = arith::AddIOp::create(b, thread, NVVM::ThreadIdYOp::create(b, i32));
+  thread = arith::MulIOp::create(b, thread, NVVM::BlockDimXOp::create(b, i32));
+  return arith::AddIOp::create(b, thread, NVVM::ThreadIdXOp::create(b, i32));
+}
+
 Value tilering::emitWarpInBlock(ImplicitLocOpBuilder &b) {
   Value thread = NVVM::ThreadIdXOp::create(b, b.getI32Type());
   Value warp = arith::DivUIOp::create(b, thread, emitI32(b, threadsPerWarp));
@@ -35,15 +45,25 @@ Value tilering::emitWarpInBlock(ImplicitLocOpBuilder &b) {
 
 ThreadPlace ThreadPlaces::get(OpBuilder &builder, Operation *op) {
   ThreadGroupOpInterface group = getThreadGroup(op);
-  ThreadPlace &place = places[group];
+  Operation *scope = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
+  ThreadPlace &place = places[scope];
   if (place.lane)
     return place;
 
   auto b = ImplicitLocOpBuilder::atBlockBegin(
-      group.getLoc(), &group->getRegion(0).front(), builder.getListener());
+      scope->getLoc(), &scope->getRegion(0).front(), builder.getListener());
+  if (!group) {
+    Value thread = emitLinearThread(b), lanes = emitI32(b, threadsPerWarp);
+    return place = {arith::RemUIOp::create(b, thread, lanes),
+                    arith::DivUIOp::create(b, thread, lanes), emitI32(b, 0)};
+  }
   Value thread = NVVM::ThreadIdXOp::create(b, b.getI32Type());
   place.lane = arith::RemUIOp::create(b, thread, emitI32(b, threadsPerWarp));
-  Value inBlock = emitWarpInBlock(b);
+  // One thread alone may be running a helper, and it cannot shuffle.
+  Value inBlock =
+      scope == group
+          ? emitWarpInBlock(b)
+          : arith::DivUIOp::create(b, thread, emitI32(b, threadsPerWarp));
   place.warp =
       b.createOrFold<arith::SubIOp>(inBlock, emitI32(b, group.getFirstWarp()));
   place.instance = emitI32(b, 0);

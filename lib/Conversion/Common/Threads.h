@@ -17,7 +17,8 @@ struct ThreadPlace {
   mlir::Value instance;
 };
 
-/// Computes each group's `ThreadPlace` once, at the start of its body.
+/// Computes a `ThreadPlace` once for each kernel, role or function, at its
+/// start. Outside a kernel or a role, the group is the whole block.
 class ThreadPlaces {
 public:
   /// Returns the place of the threads that run `op`.

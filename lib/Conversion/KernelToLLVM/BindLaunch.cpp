@@ -1,8 +1,10 @@
 //===- BindLaunch.cpp - Building the manifest -----------------------------===//
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Support/DebugStringHelper.h"
 #include "tilering/Analysis/ArrayWindow.h"
+#include "tilering/Analysis/Cluster.h"
 #include "tilering/Analysis/LaunchProgram.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Conversion/Passes.h"
@@ -61,6 +63,12 @@ void LaunchBinder::addArgument(BlockArgument value) {
   unsigned index = value.getArgNumber();
   Argument &argument = manifest.arguments.emplace_back();
   argument.name = kernel.getArgumentName(index);
+  if (isa<LLVM::LLVMPointerType>(value.getType())) {
+    argument.isArray = argument.isOpaque = true;
+    argument.isWritten = !uses.getWriters(value).empty();
+    variant.parameters.push_back({Parameter::Kind::Pointer, index});
+    return;
+  }
   argument.type = getElementType(getElementTypeOrSelf(value));
   auto array = dyn_cast<MemRefType>(value.getType());
   if (!array) {
@@ -114,11 +122,17 @@ LogicalResult LaunchBinder::addGrid(tile::GridOp grid) {
 
 LogicalResult LaunchBinder::addLaunchOps() {
   for (Operation &op : llvm::make_early_inc_range(*kernel.getBody())) {
-    if (!isa<tile::AssumeOp, tile::GridOp, tile::SameSizeOp>(op))
+    if (!isa<tile::AssumeOp, tile::GridOp, tile::ReserveSharedOp,
+             tile::SameSizeOp>(op))
       continue;
     LogicalResult result =
         TypeSwitch<Operation *, LogicalResult>(&op)
             .Case([&](tile::GridOp grid) { return addGrid(grid); })
+            .Case([&](tile::ReserveSharedOp reserve) {
+              variant.extraSharedBytes =
+                  program.translate(reserve.getBytes(), reserve);
+              return success(variant.extraSharedBytes.has_value());
+            })
             .Case<tile::AssumeOp, tile::SameSizeOp>(
                 [&](auto fact) { return program.addAssumption(fact); });
     if (failed(result))
@@ -132,17 +146,34 @@ LogicalResult LaunchBinder::addLaunchOps() {
   return success();
 }
 
+static TensorMapRecipe getRecipe(tma::MapType map) {
+  tma::ViewType view = map.getView();
+  tma::MapOptions options = map.getOptions();
+  TensorMapRecipe recipe{
+      .swizzleBytes = static_cast<unsigned>(view.getSwizzle()),
+      .padsWithNaN = options.padsWithNaN,
+      .isUnsigned = options.isUnsigned,
+      .promotionBytes = static_cast<unsigned>(options.promotionBytes)};
+  llvm::append_range(recipe.order, map.getArrayOrder());
+  llvm::append_range(recipe.box,
+                     applyPermutation(map.getBox(), view.getOrder()));
+  llvm::append_range(recipe.lowerCorner, llvm::reverse(options.lowerCorner));
+  llvm::append_range(recipe.upperCorner, llvm::reverse(options.upperCorner));
+  if (!options.steps.empty())
+    llvm::append_range(recipe.steps, applyPermutation(map.getArraySteps(),
+                                                      map.getArrayOrder()));
+  if (map.isIm2col())
+    return recipe;
+  recipe.box.resize(recipe.order.size(), 1);
+  for (auto [extent, step] : llvm::zip(recipe.box, recipe.steps))
+    extent *= step;
+  return recipe;
+}
+
 void LaunchBinder::addTensorMap(BlockArgument array, tma::MapType map,
                                 Location loc) {
   unsigned index = array.getArgNumber();
-  tma::ViewType view = map.getView();
-  Coordinates box = *view.getSharedTile().getCopyBox();
-  TensorMapRecipe recipe{.swizzleBytes =
-                             static_cast<unsigned>(view.getSwizzle())};
-  llvm::append_range(recipe.order, map.getArrayOrder());
-  for (int64_t dim : view.getOrder())
-    recipe.box.push_back(box[dim]);
-  recipe.box.resize(recipe.order.size(), 1);
+  TensorMapRecipe recipe = getRecipe(map);
   variant.parameters.push_back({.kind = Parameter::Kind::TensorMap,
                                 .argument = index,
                                 .tensorMap = recipe});
@@ -155,7 +186,7 @@ void LaunchBinder::addTensorMap(BlockArgument array, tma::MapType map,
          .value = value,
          .reason = "the TMA copy" + describePlace(loc)});
   };
-  int64_t granule = tma::arrayAlignment / view.getElementBytes();
+  int64_t granule = tma::arrayAlignment / map.getView().getElementBytes();
   require(Assumption::Kind::Aligned, 0, tma::arrayAlignment);
   for (unsigned dim : recipe.order) {
     require(Assumption::Kind::SizeAtMost, dim, tma::maxArrayExtent);
@@ -201,10 +232,12 @@ LogicalResult LaunchBinder::run() {
   if (kernel.getManifest() || !kernel.getSharedBytes())
     return kernel.emitError("kernel must be allocated, and not bound yet");
   for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes()))
-    if (isa<tma::MapType>(type))
+    if (isa<tma::MapType>(type) || tma::isAggregate(type))
       return kernel.emitError()
              << "argument '" << kernel.getArgumentName(index)
-             << "' is a tensor map, which only this pass may add";
+             << (tma::isAggregate(type)
+                     ? "' is an aggregate; run --tile-prepare first"
+                     : "' is a tensor map, which only this pass may add");
   manifest.name = kernel.getVariantOf().value_or(kernel.getSymName());
   variant.symbol = kernel.getSymName();
   variant.block[0] = kernel.getNumWarps() * threadsPerWarp;
@@ -214,10 +247,10 @@ LogicalResult LaunchBinder::run() {
   requireDisjointArrays();
   if (failed(addLaunchOps()) || failed(addTensorMaps()))
     return failure();
-  // A grid that does not divide into clusters is launched without them.
-  if (uint64_t blocks = kernel.getCluster().value_or(1); blocks > 1)
-    manifest.variants.emplace_back(variant).cluster[0] = blocks;
-  manifest.variants.push_back(variant);
+  manifest.variants.emplace_back(variant).cluster[0] = kernel.getClusterSize();
+  // A grid that does not divide into clusters may be launched without them.
+  if (kernel.getClusterSize() > 1 && !findClusterOp(kernel))
+    manifest.variants.push_back(variant);
   kernel.setManifest(printManifest(manifest));
   return success();
 }

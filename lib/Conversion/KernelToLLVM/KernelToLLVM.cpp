@@ -1,6 +1,7 @@
 //===- KernelToLLVM.cpp - Kernels as LLVM functions -----------------------===//
 
 #include "ArithToNVVM/ArithToNVVM.h"
+#include "KernelToLLVM/Outline.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
@@ -11,12 +12,13 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tilering/Conversion/Passes.h"
+#include "tilering/Dialect/Tma/Transforms/Passes.h"
 #include "tilering/Runtime/Bundle.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace tilering {
 #define GEN_PASS_DEF_CONVERTKERNELTOLLVMPASS
@@ -25,6 +27,9 @@ namespace tilering {
 
 using namespace mlir;
 using namespace tilering;
+
+/// Holds a kernel's `nvvm.cluster_dim` until it is an LLVM function.
+static constexpr StringLiteral requiredClusterAttrName = "tile.cluster_dim";
 
 /// A tensor map is passed by value, and the copy engine reads it in place.
 static void markAsTensorMap(LLVM::LLVMFuncOp function, unsigned parameter) {
@@ -62,9 +67,8 @@ struct LowerKernel : ConvertOpToLLVMPattern<tile::KernelOp> {
           rewriter.getI32IntegerAttr(occupancy ? occupancy.getInt() : 1)},
          {manifestAttrName, kernel.getManifestAttr()}}));
 
-    // This turns off the vectorizers. That of straight-line code narrows the
-    // operands of `uitofp` wrongly, and is slow on large tiles.
-    function->setPassthroughAttr(rewriter.getStrArrayAttr({"noimplicitfloat"}));
+    if (Attribute cluster = kernel->getDiscardableAttr(requiredClusterAttrName))
+      (*function)->setAttr(NVVM::NVVMDialect::getClusterDimAttrName(), cluster);
 
     // The maps follow all other arguments.
     unsigned end = function->getNumArguments();
@@ -123,9 +127,11 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   patterns.add<LowerKernel, LowerReturn>(converter);
   RewritePatternSet gpuPatterns(context);
   populateGpuToNVVMConversionPatterns(converter, gpuPatterns);
-  takePatternsFor<cf::AssertOp, gpu::BlockIdOp, gpu::GridDimOp, gpu::PrintfOp>(
+  takePatternsFor<cf::AssertOp, gpu::BlockIdOp, gpu::ClusterBlockIdOp,
+                  gpu::ClusterIdOp, gpu::GridDimOp, gpu::PrintfOp>(
       patterns, std::move(gpuPatterns));
   populateArithToNVVMPatterns(converter, patterns);
+  populateFuncToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
   populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
@@ -148,6 +154,13 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
 
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     hoistAllocations(function);
+    // This turns off the vectorizers. That of straight-line code narrows the
+    // operands of `uitofp` wrongly, and is slow on large tiles.
+    if (!function.isExternal())
+      function.setPassthroughAttr(
+          Builder(context).getStrArrayAttr({"noimplicitfloat"}));
+    // A helper may hold barriers.
+    function.setConvergent(function.getNoInline().value_or(false));
     // The code after an assertion may then rely on its condition.
     if (function.getSymName() == "__assertfail")
       function.setPassthroughAttr(
@@ -156,16 +169,10 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   return success();
 }
 
-/// Returns a name for a kernel that is an identifier of PTX and means nothing
-/// else there. The manifest keeps the original.
-static std::string getEntryName(StringRef name) {
-  std::string entry = "tile_";
-  for (char c : name)
-    entry += llvm::isAlnum(c) ? c : '_';
-  return entry;
-}
-
-static LogicalResult recordEntryName(tile::KernelOp kernel) {
+/// Renames `kernel` for PTX. Its manifest keeps the original name.
+static LogicalResult addEntry(tile::KernelOp kernel, SymbolTable &symbols) {
+  kernel.setSymName(getPtxName("tile_", kernel.getSymName()));
+  symbols.insert(kernel);
   llvm::Expected<KernelManifest> manifest =
       parseManifest(*kernel.getManifest());
   if (!manifest)
@@ -173,15 +180,18 @@ static LogicalResult recordEntryName(tile::KernelOp kernel) {
   for (Variant &variant : manifest->variants)
     variant.symbol = kernel.getSymName();
   kernel.setManifest(printManifest(*manifest));
+
+  if (auto blocks = static_cast<int32_t>(manifest->variants.back().cluster[0]);
+      blocks > 1)
+    kernel->setDiscardableAttr(
+        requiredClusterAttrName,
+        DenseI32ArrayAttr::get(kernel.getContext(), {blocks, 1, 1}));
   return success();
 }
 
-static LogicalResult lowerKernels(ModuleOp module, const Chip &chip,
+static LogicalResult lowerKernels(ModuleOp module, NVVM::NVVMTargetAttr target,
                                   ArrayRef<tile::KernelOp> kernels) {
   OpBuilder builder(module.getContext());
-  auto target = builder.getAttr<NVVM::NVVMTargetAttr>(
-      /*optLevel=*/3, "nvptx64-nvidia-cuda", chip.name,
-      "+ptx" + std::to_string(chip.ptxVersion));
   auto gpuModule =
       gpu::GPUModuleOp::create(builder, kernels.front()->getLoc(), "kernels",
                                ArrayRef<Attribute>(target));
@@ -201,20 +211,41 @@ static LogicalResult lowerKernels(ModuleOp module, const Chip &chip,
     });
     outer.remove(kernel);
     kernel->remove();
-    kernel.setSymName(getEntryName(kernel.getSymName()));
-    inner.insert(kernel);
-    if (failed(recordEntryName(kernel)))
+    if (failed(addEntry(kernel, inner)))
       return failure();
   }
   for (LLVM::GlobalOp global : globals)
     if (SymbolTable::symbolKnownUseEmpty(global, &module.getBodyRegion()))
       outer.erase(global);
-  return convertToLLVM(gpuModule);
+  outlineHelpers(inner);
+  if (failed(convertToLLVM(gpuModule)))
+    return failure();
+  return tma::setPtxVersion(gpuModule);
 }
 
 namespace {
 struct KernelToLLVMPass
     : tilering::impl::ConvertKernelToLLVMPassBase<KernelToLLVMPass> {
+  using Base::Base;
+
+  /// Returns the target that the options ask for.
+  NVVM::NVVMTargetAttr getTarget(const Chip &chip, Location loc) {
+    std::optional<unsigned> version = parsePtxVersion(ptxVersion);
+    if (!version && !ptxVersion.empty()) {
+      emitError(loc) << "the PTX version must be such as 8.6, but is '"
+                     << ptxVersion << "'";
+      return nullptr;
+    }
+    if (optLevel > 3) {
+      emitError(loc) << "the level of optimization must be from 0 to 3, but is "
+                     << optLevel.getValue();
+      return nullptr;
+    }
+    return NVVM::NVVMTargetAttr::get(
+        &getContext(), static_cast<int>(optLevel), "nvptx64-nvidia-cuda",
+        chip.name, version ? "+ptx" + std::to_string(*version) : "");
+  }
+
   void runOnOperation() override {
     llvm::MapVector<const Chip *, SmallVector<tile::KernelOp>> kernelsByChip;
     for (tile::KernelOp kernel : getOperation().getOps<tile::KernelOp>()) {
@@ -228,9 +259,11 @@ struct KernelToLLVMPass
       }
       kernelsByChip[chip].push_back(kernel);
     }
-    for (auto &[chip, kernels] : kernelsByChip)
-      if (failed(lowerKernels(getOperation(), *chip, kernels)))
+    for (auto &[chip, kernels] : kernelsByChip) {
+      NVVM::NVVMTargetAttr target = getTarget(*chip, kernels.front().getLoc());
+      if (!target || failed(lowerKernels(getOperation(), target, kernels)))
         return signalPassFailure();
+    }
   }
 };
 } // namespace

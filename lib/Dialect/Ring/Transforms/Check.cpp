@@ -216,9 +216,13 @@ LogicalResult SideChecker::use(Operation *op) {
         if (store.getAsync())
           state.stores = std::max(state.stores, oldest);
       })
-      .Case(
-          [&](tma::StoreOp) { state.stores = std::max(state.stores, oldest); })
-      .Case([&](tma::StoreWaitOp) { state.stores = 0; });
+      .Case([&](tma::GroupedCopyOpInterface) {
+        state.stores = std::max(state.stores, oldest);
+      })
+      .Case([&](tma::StoreWaitOp wait) {
+        if (wait.getPending() == 0)
+          state.stores = 0;
+      });
   // Products that read no stage matter only while they are behind one that
   // does.
   state.products.erase(state.products.begin(),
@@ -427,8 +431,8 @@ LogicalResult SideChecker::check(Operation *op) {
     return checkLoop(loop);
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return checkBranch(branch);
-  if (auto elect = dyn_cast<tma::ElectOp>(op))
-    return check(*elect.getBody());
+  if (isa<tile::HelperOp, tma::ElectOp, tma::StoreGroupOp>(op))
+    return check(op->getRegion(0).front());
   if (auto advanceOp = dyn_cast<AdvanceOp>(op))
     advance(advanceOp);
   if (isa<StartOp>(op) && side.stride == 1)

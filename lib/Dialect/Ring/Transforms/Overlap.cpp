@@ -43,9 +43,10 @@ static bool mayReleaseLate(scf::ForOp loop, tile::MmaOp mma, WaitOp wait,
           acquire.getRing() == release.getRing() && acquire.getAhead() &&
           *acquire.getAhead() < static_cast<uint64_t>(ring.getCount()) &&
           release->isBeforeInBlock(loop.getBody()->findAncestorOpInBlock(*op)));
-    return success(op == mma || op == wait || op == release ||
-                   !isa<WaitOp, ReleaseOp, tile::MmaOp, tile::MmaWaitOp,
-                        tma::ArriveOp, tma::WaitOp, tma::SyncOp>(op));
+    return success(
+        op == mma || op == wait || op == release ||
+        !isa<WaitOp, ReleaseOp, tile::MmaOp, tile::MmaWaitOp, tma::ArriveOp,
+             tma::ClusterWaitOp, tma::WaitOp, tma::SyncOp>(op));
   });
   return !result.wasInterrupted();
 }

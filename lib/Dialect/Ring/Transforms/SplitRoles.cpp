@@ -330,8 +330,10 @@ static LogicalResult dropUnusedValues(tile::KernelOp kernel) {
 static Operation *findThreadLevelOp(tile::KernelOp kernel) {
   Operation *found = nullptr;
   kernel.walk([&](Operation *op) {
-    if (isa<SpecializeOp, tma::ElectOp, tma::SyncOp, tma::ProxyFenceOp,
-            tma::ArriveOp, tma::ExpectOp, tma::WaitOp>(op))
+    if (isa<SpecializeOp>(op) ||
+        (isa_and_nonnull<tma::TmaDialect>(op->getDialect()) &&
+         !isa<tma::AllocOp, tma::DeallocOp, tma::PermuteOp, tma::SliceOp,
+              tma::StageOp, tma::TensorMapOp>(op)))
       found = op;
   });
   return found;

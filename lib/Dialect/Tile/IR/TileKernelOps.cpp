@@ -76,25 +76,37 @@ void KernelOp::getAsmBlockArgumentNames(Region &region,
     setName(argument, getArgumentName(argument.getArgNumber()));
 }
 
+static bool canBePassed(Type type) {
+  if (auto array = dyn_cast<MemRefType>(type))
+    return array.isStrided() && !array.getMemorySpace() &&
+           tma::isStorable(array.getElementType());
+  if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(type))
+    return pointer.getAddressSpace() <= 1; // Generic or global.
+  return tma::isStorable(type) || type.isIndex();
+}
+
 LogicalResult KernelOp::verify() {
   if (getFunctionType().getNumResults() != 0)
     return emitOpError("cannot have results; outputs are arguments");
   if (getTarget() && !findChip(*getTarget()))
     return emitOpError() << "has an " << describeUnknownChip(*getTarget());
 
+  auto emitError = [&] { return emitOpError(); };
   for (auto [index, type] : llvm::enumerate(getArgumentTypes())) {
-    auto array = dyn_cast<MemRefType>(type);
-    bool isValid =
-        array ? array.isStrided() && !array.getMemorySpace() &&
-                    tma::isStorable(array.getElementType())
-              : tma::isStorable(type) || isa<IndexType, tma::MapType>(type);
-    if (!isValid)
-      return emitOpError()
-             << "argument '" << getArgumentName(index)
-             << "' must be an index, or a scalar or a strided memref of i8, "
-                "i16, i32, i64, f8E4M3FN, f8E5M2, f16, bf16, f32 or f64, but "
-                "is "
-             << type;
+    std::string name = getArgumentName(index);
+    auto verifyLeaf = [&](Type leaf, tma::FieldPath path) -> LogicalResult {
+      if (canBePassed(leaf) || (path.empty() && isa<tma::MapType>(leaf)))
+        return success();
+      return emitError()
+             << "argument '" << tma::nameField(name, path)
+             << "' must be an index, a generic or global pointer, or a scalar "
+                "or a strided memref of i8, i16, i32, i64, f8E4M3FN, f8E5M2, "
+                "f16, bf16, f32 or f64, but is "
+             << leaf;
+    };
+    if (failed(tma::verifyKernelParameter(emitError, name, type)) ||
+        failed(tma::verifyLeaves(emitError, type, verifyLeaf)))
+      return failure();
   }
   return success();
 }
@@ -125,4 +137,16 @@ LogicalResult AssumeOp::canonicalize(AssumeOp op, PatternRewriter &rewriter) {
     return rewriter.notifyMatchFailure(op, "may be false");
   rewriter.eraseOp(op);
   return success();
+}
+
+OperandRange HelperOp::getEntrySuccessorOperands(RegionSuccessor) {
+  return getArguments();
+}
+
+void HelperOp::getSuccessorRegions(RegionBranchPoint point,
+                                   SmallVectorImpl<RegionSuccessor> &regions) {
+  if (point.isParent())
+    regions.emplace_back(&getRegion(), getRegion().getArguments());
+  else
+    regions.emplace_back(getOperation(), getResults());
 }

@@ -23,6 +23,9 @@ static constexpr int64_t narrowestSwizzle = 32;
 static SmallVector<Type> getFields(Type type) {
   return TypeSwitch<Type, SmallVector<Type>>(type)
       .Case([](ViewType view) { return SmallVector<Type>{view}; })
+      .Case([](tma::ClusterType cluster) {
+        return getFields(cluster.getPointer());
+      })
       .Case([](tma::MapType map) { return SmallVector<Type>{map.getView()}; })
       .Case<tma::StagesType, ring::RingType>(
           [](auto stages) { return SmallVector<Type>(stages.getFields()); })
@@ -35,8 +38,9 @@ static Type withField(Type type, unsigned index, ViewType view) {
   fields[index] = view;
   return TypeSwitch<Type, Type>(type)
       .Case([&](tma::MapType map) {
-        return tma::MapType::get(context, view, map.getBatch());
+        return tma::MapType::get(view, map.getOptions());
       })
+      .Case([&](tma::ClusterType) { return tma::ClusterType::get(view); })
       .Case([&](tma::StagesType stages) {
         return tma::StagesType::get(context, stages.getCount(), fields);
       })
@@ -64,11 +68,13 @@ public:
                       copy.getTileDims());
   }
 
+  LogicalResult fitToArray(tma::TensorMapOp map);
+
   /// Makes the tiles that are still without a layout row-major.
   LogicalResult finish();
 
 private:
-  /// The tile at `to` is the one at the link's start, permuted.
+  /// The tile at `to` has the layout of the one at the link's start, permuted.
   struct Link {
     Slot to;
     SmallVector<int64_t> permutation;
@@ -80,7 +86,8 @@ private:
 
   void link(Slot from, Slot to, ArrayRef<int64_t> permutation = {});
   /// Returns the views that follow from `view` at `start`, in the slots that
-  /// have no layout and their neighbours.
+  /// have no layout and their neighbours. A view is null if its tile is too
+  /// small for the swizzle.
   SetVector<std::pair<Slot, ViewType>> follow(Slot start, ViewType view);
   LogicalResult choose(Slot start, ArrayRef<int64_t> order);
 
@@ -99,6 +106,10 @@ SharedLayouts::SharedLayouts(tile::KernelOp kernel) {
         link({source, field}, {value, field});
     }
   });
+  auto linkViews = [&](Value from, Value to) {
+    if (!getFields(to.getType()).empty())
+      link({from, 0}, {to, 0});
+  };
   kernel.walk([&](Operation *op) {
     TypeSwitch<Operation *>(op)
         .Case<tma::StageOp, ring::AcquireOp, ring::WaitOp>([&](auto) {
@@ -110,8 +121,17 @@ SharedLayouts::SharedLayouts(tile::KernelOp kernel) {
           link({permute.getSource(), 0}, {permute, 0},
                permute.getPermutation());
         })
-        .Case<tma::LoadOp, tma::StoreOp>(
-            [&](auto copy) { link({copy.getMap(), 0}, {copy.getView(), 0}); });
+        .Case<tma::PeerOp, tma::SliceOp, tma::ToClusterOp>(
+            [&](auto derived) { linkViews(derived.getSource(), derived); })
+        .Case([&](tma::LoadOp load) {
+          linkViews(load.getMap(), load.getDestination());
+        })
+        .Case([&](tma::SendOp send) {
+          linkViews(send.getSource(), send.getDestination());
+        })
+        .Case([&](tma::StoreOp store) {
+          linkViews(store.getMap(), store.getView());
+        });
   });
 }
 
@@ -126,10 +146,10 @@ SetVector<std::pair<Slot, ViewType>> SharedLayouts::follow(Slot start,
   views.insert({start, startView});
   for (size_t next = 0; next < views.size(); ++next) {
     auto [slot, view] = views[next];
-    if (!getView(slot).hasLayout())
+    if (view && !getView(slot).hasLayout())
       for (const Link &link : links[slot])
         views.insert({link.to, link.permutation.empty()
-                                   ? view
+                                   ? tma::withLayoutOf(getView(link.to), view)
                                    : view.permute(link.permutation)});
   }
   return views;
@@ -155,13 +175,17 @@ static bool letsWarpgroupsShare(Value value, ViewType view) {
 
 LogicalResult SharedLayouts::choose(Slot start, ArrayRef<int64_t> order) {
   ViewType chosen = getView(start).withOrder(order);
-  while (chosen.getSwizzle() > narrowestSwizzle &&
-         !llvm::all_of(follow(start, chosen), [](const auto &entry) {
-           return letsWarpgroupsShare(entry.first.first, entry.second);
-         }))
-    chosen =
-        ViewType::get(chosen.getContext(), chosen.getShape(),
-                      chosen.getElementType(), order, chosen.getSwizzle() / 2);
+  auto isTooWide = [&](const std::pair<Slot, ViewType> &entry) {
+    auto [slot, view] = entry;
+    return !view || (view.getSwizzle() > narrowestSwizzle &&
+                     !letsWarpgroupsShare(slot.first, view));
+  };
+  while (llvm::any_of(follow(start, chosen), isTooWide)) {
+    int64_t half = chosen.getSwizzle() / 2;
+    chosen = ViewType::get(chosen.getContext(), chosen.getShape(),
+                           chosen.getElementType(), order,
+                           half < narrowestSwizzle ? 0 : half);
+  }
 
   for (auto [slot, view] : follow(start, chosen)) {
     auto [value, field] = slot;
@@ -170,7 +194,7 @@ LogicalResult SharedLayouts::choose(Slot start, ArrayRef<int64_t> order) {
       return emit() << "one buffer is used both as " << known << " and as "
                     << view;
     if (auto map = dyn_cast<tma::MapType>(value.getType()))
-      if (failed(tma::MapType::verify(emit, view, map.getBatch())))
+      if (failed(tma::MapType::verify(emit, view, map.getOptions())))
         return failure();
     value.setType(withField(value.getType(), field, view));
   }
@@ -193,6 +217,13 @@ LogicalResult SharedLayouts::fitToArray(Operation *op, Value value,
     return op->emitOpError()
            << "cannot copy a " << view << " by TMA: " << *obstacle;
   return success();
+}
+
+LogicalResult SharedLayouts::fitToArray(tma::TensorMapOp map) {
+  tma::MapType type = map.getType();
+  if (!type.isIm2col())
+    return fitToArray(map, map, map.getArray().getType(), type.getTileDims());
+  return type.getView().hasLayout() ? success() : choose({map, 0}, {1, 0});
 }
 
 LogicalResult SharedLayouts::finish() {
@@ -244,8 +275,7 @@ LogicalResult tile::assignSharedLayouts(KernelOp kernel) {
   SharedLayouts layouts(kernel);
   WalkResult loads = kernel.walk([&](Operation *op) -> WalkResult {
     if (auto map = dyn_cast<tma::TensorMapOp>(op))
-      return layouts.fitToArray(op, map, map.getArray().getType(),
-                                map.getType().getTileDims());
+      return layouts.fitToArray(map);
     if (isa<FetchOp, ring::FillOp>(op))
       return layouts.fitToArray(cast<CopyOpInterface>(op));
     return success();

@@ -6,6 +6,7 @@ tilering_add_mlir_library(TileRingTileTransforms
   AssignSharedLayouts.cpp
   ConvertLayouts.cpp
   ExpandPrint.cpp
+  FlattenArguments.cpp
   Inline.cpp
   PlanCopies.cpp
   Prepare.cpp

@@ -83,9 +83,25 @@ FailureOr<Size> Inliner::measure(Operation *caller) {
   return total;
 }
 
+/// Moves `call` into a new `tile.helper` that has its signature.
+static void enclose(func::CallOp call) {
+  ImplicitLocOpBuilder b(call.getLoc(), call);
+  auto helper = tile::HelperOp::create(b, call.getResultTypes(),
+                                       call.getCallee(), call.getOperands());
+  call.replaceAllUsesWith(helper);
+  Block *body = b.createBlock(
+      &helper.getRegion(), {}, call.getOperandTypes(),
+      SmallVector<Location>(call.getNumOperands(), call.getLoc()));
+  call->setOperands(body->getArguments());
+  call->moveBefore(tile::HelperReturnOp::create(b, call.getResults()));
+}
+
 void Inliner::inlineCallsIn(Operation *op) {
   op->walk([&](func::CallOp call) {
-    Block &body = symbols.lookup<func::FuncOp>(call.getCallee()).front();
+    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+    Block &body = callee.front();
+    if (call.getNoInline() || callee.getNoInline())
+      enclose(call);
     OpBuilder builder(call);
     IRMapping mapping;
     mapping.map(body.getArguments(), call.getOperands());

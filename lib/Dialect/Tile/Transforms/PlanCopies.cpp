@@ -28,7 +28,7 @@ static bool usesCopyEngine(Operation *op) {
     return store.getVia() == CopyEngine::Tma;
   if (auto fill = dyn_cast<ring::FillOp>(op))
     return !needsThreads(fill);
-  return isa<tma::LoadOp, tma::StoreOp>(op);
+  return usesAsyncProxy(op);
 }
 
 static Obstacle findMapObstacle(CopyOpInterface copy) {

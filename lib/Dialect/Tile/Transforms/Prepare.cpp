@@ -1,12 +1,15 @@
 //===- Prepare.cpp - The entrance to the pipeline -------------------------===//
 
 #include "Arithmetic.h"
+#include "FlattenArguments.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "tilering/Analysis/Cluster.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
 #include "tilering/Layout/RegisterLayouts.h"
@@ -38,7 +41,9 @@ static LogicalResult checkType(Value value) {
   } else if (auto array = dyn_cast<MemRefType>(type)) {
     if (array.isStrided())
       return success();
-  } else if (isScalar(type) ||
+  } else if (tma::isAggregate(type)) {
+    return tma::verifyField(emit, type);
+  } else if (isScalar(type) || isa<LLVM::LLVMPointerType>(type) ||
              isa<TileDialect, ring::RingDialect, tma::TmaDialect>(
                  type.getDialect())) {
     return success();
@@ -46,7 +51,28 @@ static LogicalResult checkType(Value value) {
   return emit() << "a value of type " << type << " cannot be lowered";
 }
 
+/// A helper that stays a function has no share in the kernel's tiles, rings and
+/// launch.
+static LogicalResult checkOpInHelper(Operation *op, HelperOp helper) {
+  if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
+      llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
+      !isa<tma::TensorMapOp>(op) &&
+      (!isa_and_nonnull<TileDialect, ring::RingDialect>(op->getDialect()) ||
+       isa<AssertOp, HelperOp, HelperReturnOp, PrintOp>(op)))
+    return success();
+  InFlightDiagnostic error =
+      op->emitOpError("cannot be in a helper that is not inlined, which can "
+                      "have no tiles or rings and must be passed its maps");
+  error.attachNote(helper.getLoc()) << "the call is here";
+  return error;
+}
+
 static LogicalResult checkOp(Operation *op) {
+  if (auto helper = op->getParentOfType<HelperOp>();
+      helper && failed(checkOpInHelper(op, helper)))
+    return failure();
+  if (isa<LLVM::StoreOp>(op))
+    return tma::verifyRunsInOneThread(op);
   if (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op->getDialect()))
     return checkArithmetic(op);
   if (auto dim = dyn_cast<memref::DimOp>(op)) {
@@ -61,8 +87,11 @@ static LogicalResult checkOp(Operation *op) {
           op->getDialect());
   if ((isOurs && !isa<KernelOp>(op)) ||
       isa<scf::ConditionOp, scf::ForOp, scf::IfOp, scf::WhileOp, scf::YieldOp,
-          gpu::BlockIdOp, gpu::GridDimOp, memref::CastOp, memref::LoadOp,
-          memref::StoreOp, memref::SubViewOp, tensor::SplatOp>(op))
+          gpu::BlockIdOp, gpu::ClusterBlockIdOp, gpu::ClusterIdOp,
+          gpu::GridDimOp, LLVM::AddrSpaceCastOp, LLVM::ExtractValueOp,
+          LLVM::GEPOp, LLVM::InsertValueOp, LLVM::IntToPtrOp, LLVM::LoadOp,
+          LLVM::PtrToIntOp, memref::CastOp, memref::LoadOp, memref::StoreOp,
+          memref::SubViewOp, tensor::SplatOp>(op))
     return success();
   return op->emitOpError("cannot be lowered inside a kernel");
 }
@@ -109,6 +138,22 @@ static LogicalResult checkArguments(KernelOp kernel) {
   return success();
 }
 
+/// Checks that the kernel asks of its launch what its ops need.
+static LogicalResult checkLaunch(KernelOp kernel) {
+  if (Operation *op = findClusterOp(kernel); op && !kernel.getCluster())
+    return op->emitOpError("needs the kernel's 'cluster' attribute");
+  auto reserves = llvm::to_vector(kernel.getOps<ReserveSharedOp>());
+  if (reserves.size() > 1)
+    return reserves[1].emitOpError(
+        "is the kernel's second; it can have only one");
+  WalkResult result = kernel.walk([&](tma::DynamicSharedOp op) -> WalkResult {
+    if (reserves.empty())
+      return op.emitOpError("needs a 'tile.reserve_shared' in its kernel");
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
 static int64_t getDefaultWarps(KernelOp kernel) {
   if (ring::SpecializeOp specialize = ring::getSpecialization(kernel))
     return specialize.getNumWarps();
@@ -145,7 +190,9 @@ struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
       return kernel.emitError(describeUnknownChip(target));
     if (kernel.getVariantOf())
       return kernel.emitError("only --tile-add-variants may set 'variant_of'");
-    if (failed(checkArguments(kernel)) || failed(checkRegions(kernel, 0)))
+    flattenArguments(kernel);
+    if (failed(checkArguments(kernel)) || failed(checkRegions(kernel, 0)) ||
+        failed(checkLaunch(kernel)))
       return failure();
 
     int64_t warps = kernel.getWarps().value_or(getDefaultWarps(kernel));

@@ -1,5 +1,6 @@
 //===- Simplify.cpp - One form of each thing ------------------------------===//
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -105,6 +106,20 @@ static LogicalResult updateAsTile(AtomicOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// The launch can compute with a field of an argument only if it is that field.
+static LogicalResult takeField(LLVM::ExtractValueOp op,
+                               PatternRewriter &rewriter) {
+  Value field = op.getContainer();
+  for (int64_t position : op.getPosition()) {
+    auto pack = field.getDefiningOp<tma::PackOp>();
+    if (!pack)
+      return rewriter.notifyMatchFailure(op, "is not of a known aggregate");
+    field = pack.getFields()[position];
+  }
+  rewriter.replaceOp(op, field);
+  return success();
+}
+
 /// Upstream finds the dimensions that a subview drops by their strides, and
 /// crashes if its steps have changed those. So the steps come first.
 static void stepBeforeDropping(memref::SubViewOp op) {
@@ -131,7 +146,7 @@ struct SimplifyPass : tile::impl::TileSimplifyPassBase<SimplifyPass> {
     kernel.walk(stepBeforeDropping);
     RewritePatternSet patterns(&getContext());
     patterns.add(countByHand).add(joinLoad).add(joinStore).add(storeAsTile);
-    patterns.add(updateAsTile).add(widenSums);
+    patterns.add(takeField).add(updateAsTile).add(widenSums);
     // Each of these patterns is applied when its op is first visited, so the
     // kernel is fit for the next pass even if folding has not come to rest.
     (void)applyPatternsGreedily(kernel, std::move(patterns));

@@ -1,5 +1,10 @@
 tilering_add_mlir_library(TileRingTmaDialect
+  Carriers.cpp
+  MapType.cpp
+  TmaCopyOps.cpp
   TmaOps.cpp
+  TmaPointerOps.cpp
+  TmaSyncOps.cpp
   TmaTypes.cpp
 
   LINK TileRingInterfaces TileRingLayout)

@@ -1,5 +1,6 @@
 //===- TmaTypes.cpp - The tma dialect and its types -----------------------===//
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -10,8 +11,7 @@ using namespace mlir;
 using namespace tilering;
 using namespace tilering::tma;
 
-/// Parses `128x64xf16 order [1, 0] swizzle 128`.
-static ParseResult parseTile(AsmParser &parser, ViewType &view) {
+ParseResult tma::parseTile(AsmParser &parser, ViewType &view) {
   SMLoc loc = parser.getCurrentLocation();
   SmallVector<int64_t> shape, order;
   Type elementType;
@@ -32,7 +32,7 @@ static ParseResult parseTile(AsmParser &parser, ViewType &view) {
   return success(view != nullptr);
 }
 
-static void printTile(AsmPrinter &printer, ViewType view) {
+void tma::printTile(AsmPrinter &printer, ViewType view) {
   printer.printDimensionList(view.getShape());
   printer << 'x' << view.getElementType();
   if (view.hasLayout())
@@ -174,6 +174,23 @@ ViewType ViewType::permute(ArrayRef<int64_t> permutation) const {
              getElementType(), order, getSwizzle());
 }
 
+ViewType tma::withLayoutOf(ViewType part, ViewType whole) {
+  if (!SharedTile{part.getShape(), whole.getOrder(), part.getElementBytes(),
+                  whole.getSwizzle()}
+           .fitsSwizzle())
+    return nullptr;
+  return ViewType::get(part.getContext(), part.getShape(),
+                       part.getElementType(), whole.getOrder(),
+                       whole.getSwizzle());
+}
+
+bool tma::hasLayouts(Type type) {
+  return !type.walk([](ViewType view) -> WalkResult {
+                return success(view.hasLayout());
+              })
+              .wasInterrupted();
+}
+
 SharedTile ViewType::getSharedTile() const {
   assert(hasLayout() && "layouts are not assigned yet");
   return {getShape(), getOrder(), getElementBytes(), getSwizzle()};
@@ -188,6 +205,8 @@ static constexpr int64_t mbarrierBytes = 8;
 int64_t tma::getNumBytes(Type buffer) {
   if (auto stages = dyn_cast<StagesType>(buffer))
     return stages.getCount() * stages.getStride();
+  if (auto pointer = dyn_cast<PointerType>(buffer))
+    return getExtent(pointer.getElementType()).bytes;
   auto view = dyn_cast<ViewType>(buffer);
   return view ? view.getNumBytes() : mbarrierBytes;
 }
@@ -196,6 +215,8 @@ int64_t tma::getAlignment(Type buffer) {
   if (auto stages = dyn_cast<StagesType>(buffer))
     return *llvm::max_element(
         llvm::map_to_vector(stages.getFields(), getAlignment));
+  if (auto pointer = dyn_cast<PointerType>(buffer))
+    return getExtent(pointer.getElementType()).alignment;
   auto view = dyn_cast<ViewType>(buffer);
   return view ? view.getSharedTile().getAlignment() : mbarrierBytes;
 }
@@ -231,79 +252,35 @@ int64_t StagesType::getStride() const {
 }
 
 //===----------------------------------------------------------------------===//
-// MapType
+// Pointers
 //===----------------------------------------------------------------------===//
 
-static constexpr StringLiteral noBoxMessage =
-    "the tile does not divide into boxes that have rows of a multiple of 16 "
-    "bytes and extents of at most 256";
+LogicalResult PointerType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                  Type elementType) {
+  return verifyElement(emitError, elementType);
+}
 
-LogicalResult MapType::verify(function_ref<InFlightDiagnostic()> emitError,
-                              ViewType view, ArrayRef<int64_t> batch) {
-  if (view.hasLayout() && !view.getSharedTile().getCopyBox())
-    return emitError() << noBoxMessage;
-  int64_t rank = view.getRank() + std::ssize(batch);
-  if (rank > maxTileRank)
-    return emitError() << "a map may have at most " << maxTileRank
-                       << " dimensions, but has " << rank;
-  if (!batch.empty() &&
-      (batch.front() < 0 || batch.back() >= rank ||
-       llvm::adjacent_find(batch, std::greater_equal()) != batch.end()))
-    return emitError()
-           << "batch must list dimensions of the array in increasing order";
+LogicalResult LocalType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                Type elementType) {
+  return verifyElement(emitError, elementType);
+}
+
+LogicalResult ClusterType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                  Type pointer) {
+  if (!isa<PointerType, ViewType, MBarrierType>(pointer))
+    return emitError() << "a pointer into the cluster must be of a '!tma.ptr', "
+                          "a view or an mbarrier, but is of "
+                       << pointer;
   return success();
 }
 
-int64_t MapType::getArrayRank() const {
-  return getView().getRank() + std::ssize(getBatch());
+Type tma::dropCluster(Type type) {
+  auto cluster = dyn_cast<ClusterType>(type);
+  return cluster ? cluster.getPointer() : type;
 }
 
-SmallVector<int64_t> MapType::getTileDims() const {
-  return llvm::filter_to_vector(llvm::seq(getArrayRank()), [&](int64_t dim) {
-    return !llvm::is_contained(getBatch(), dim);
-  });
-}
-
-SmallVector<int64_t> MapType::getArrayOrder() const {
-  SmallVector<int64_t> order =
-      applyPermutation(getTileDims(), getView().getOrder());
-  llvm::append_range(order, llvm::reverse(getBatch()));
-  return order;
-}
-
-SmallVector<int64_t> tma::getTileOrder(MemRefType array,
-                                       ArrayRef<int64_t> tileDims) {
-  SmallVector<int64_t> strides = array.getStridesAndOffset().first;
-  auto order = llvm::to_vector(llvm::reverse(llvm::seq(std::ssize(tileDims))));
-  auto *unit = llvm::find_if(
-      order, [&](int64_t dim) { return strides[tileDims[dim]] == 1; });
-  if (unit != order.end())
-    std::rotate(order.begin(), unit, unit + 1);
-  return order;
-}
-
-std::optional<std::string>
-tma::findTensorMapObstacle(MemRefType array, ViewType view,
-                           ArrayRef<int64_t> tileDims) {
-  if (array.getRank() > maxTileRank)
-    return "the array has more than 5 dimensions";
-  if (!view.hasLayout())
-    view = view.withOrder(getTileOrder(array, tileDims));
-
-  SmallVector<int64_t> strides = array.getStridesAndOffset().first;
-  int64_t innermost = tileDims[view.getOrder().front()];
-  if (strides[innermost] != 1)
-    return "the innermost dimension is not known to have a stride of 1";
-  for (auto [dim, stride] : llvm::enumerate(strides))
-    if (static_cast<int64_t>(dim) != innermost &&
-        ShapedType::isStatic(stride) &&
-        stride % (arrayAlignment / view.getElementBytes()))
-      return "the stride of dimension " + std::to_string(dim) +
-             " is not a multiple of 16 bytes";
-  if (llvm::any_of(array.getShape(),
-                   [](int64_t size) { return size > maxArrayExtent; }))
-    return "the array is too long for 32-bit coordinates";
-  if (!view.getSharedTile().getCopyBox())
-    return noBoxMessage.str();
-  return std::nullopt;
+Type tma::getPointeeType(Type pointer) {
+  if (auto local = dyn_cast<LocalType>(pointer))
+    return local.getElementType();
+  return cast<PointerType>(dropCluster(pointer)).getElementType();
 }

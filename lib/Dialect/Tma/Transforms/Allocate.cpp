@@ -1,6 +1,7 @@
 //===- Allocate.cpp - Offsets in shared memory ----------------------------===//
 
 #include "tilering/Analysis/Memory.h"
+#include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -30,6 +31,8 @@ struct Buffer {
   /// Whether something other than the allocating threads' own loads and stores
   /// uses the buffer, so that its last use does not show when it is free.
   bool isLent = false;
+  /// Whether it may be used at a time that the program's text does not show.
+  bool isPinned = false;
   DeallocOp dealloc;
   SmallVector<Operation *> users;
 };
@@ -55,26 +58,33 @@ LogicalResult Allocator::recordUses(Operation *op) {
   if (auto alloc = dyn_cast<AllocOp>(op))
     buffers[alloc].alloc = alloc;
 
-  for (Value operand : op->getOperands()) {
-    if (!isa<ViewType, MBarrierType, StagesType>(operand.getType()))
+  for (OpOperand &use : op->getOpOperands()) {
+    Type type = use.get().getType();
+    if (isa<ring::RingType>(type) ||
+        (!type.hasTrait<InSharedMemory>() && !isa<LLVM::LLVMPointerType>(type)))
       continue;
-    SmallVector<Value, 1> candidates = roots.get(operand);
+    SmallVector<Value, 1> candidates = roots.get(use.get());
     for (Value root : candidates) {
-      auto alloc = root.getDefiningOp<AllocOp>();
-      if (!alloc)
+      if (isa<ring::RingType>(root.getType()))
         return op->emitOpError("uses shared memory that is not from "
                                "'tma.alloc'; run --convert-ring-to-tma first");
-      if (!alloc->getBlock()->findAncestorOpInBlock(*op) ||
-          (op->hasTrait<OpTrait::IsTerminator>() &&
-           op->getBlock() == alloc->getBlock()))
-        return alloc.emitOpError("is used outside the region that holds it");
-
+      auto alloc = root.getDefiningOp<AllocOp>();
+      if (!alloc)
+        continue;
       Buffer &buffer = buffers[root];
+      buffer.isPinned |= stowsPointer(use) || reachesPeers(op) ||
+                         (isa<tile::HelperReturnOp>(op) &&
+                          op->getBlock() == alloc->getBlock());
+      if (!buffer.isPinned && (!alloc->getBlock()->findAncestorOpInBlock(*op) ||
+                               (op->hasTrait<OpTrait::IsTerminator>() &&
+                                op->getBlock() == alloc->getBlock())))
+        return alloc.emitOpError("is used outside the region that holds it");
       auto dealloc = dyn_cast<DeallocOp>(op);
       if (dealloc && candidates.size() == 1)
         buffer.dealloc = dealloc;
       if (!isMemoryEffectFree(op) && !isControlFlow(op))
         buffer.users.push_back(op);
+      buffer.isPinned |= isa<InitOp>(op);
       buffer.isLent |=
           outlastsIssue(op) || getThreadGroup(op) != getThreadGroup(alloc);
     }
@@ -86,8 +96,8 @@ void Allocator::computeLife(Buffer &buffer) {
   ThreadGroupOpInterface owner = getThreadGroup(
       buffer.dealloc ? buffer.dealloc : buffer.alloc.getOperation());
   // The instances of a role are at different places in its text at once.
-  if (holdsMBarrier(buffer.alloc.getType()) || owner.getNumInstances() > 1 ||
-      (buffer.isLent && !buffer.dealloc)) {
+  if (buffer.isPinned || holdsMBarrier(buffer.alloc.getType()) ||
+      owner.getNumInstances() > 1 || (buffer.isLent && !buffer.dealloc)) {
     buffer.life = spans.lookup(kernel);
     return;
   }
@@ -134,8 +144,7 @@ int64_t Allocator::place() {
     for (const Placed &other : placed)
       if (other.begin < offset + size && offset < other.end &&
           areLiveTogether(*buffer, *other.buffer))
-        offset =
-            llvm::alignTo(other.end, getAlignment(buffer->alloc.getType()));
+        offset = llvm::alignTo(other.end, buffer->alloc.getAlignment());
     buffer->alloc.setOffset(offset);
     placed.insert(
         llvm::partition_point(
@@ -161,7 +170,12 @@ LogicalResult Allocator::run() {
   for (Buffer &buffer : buffers.values())
     computeLife(buffer);
   // LLVM may widen a load to the end of its 16 bytes.
-  kernel.setSharedBytes(llvm::alignTo(place(), 16));
+  int64_t bytes = llvm::alignTo(place(), 16);
+  kernel.walk([&](DynamicSharedOp op) {
+    bytes = llvm::alignTo(bytes, maxAlignment);
+    op.setBase(bytes);
+  });
+  kernel.setSharedBytes(bytes);
   return success();
 }
 

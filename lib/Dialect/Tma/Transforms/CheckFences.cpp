@@ -138,10 +138,10 @@ LogicalResult PathSearch::visit(Operation *op, unsigned events) {
   // Only from its wait on can a copy or a product be ordered by a barrier.
   if (events & Unfinished) {
     std::optional<int64_t> pending;
-    if (!isa<StoreOp>(source))
+    if (!isa<GroupedCopyOpInterface>(source))
       pending = getPendingProducts(op);
-    else if (isa<StoreWaitOp>(op))
-      pending = 0;
+    else if (auto wait = dyn_cast<StoreWaitOp>(op))
+      pending = wait.getPending();
     if (pending)
       leave(op, Fenced);
     if (pending != 0)
@@ -149,11 +149,12 @@ LogicalResult PathSearch::visit(Operation *op, unsigned events) {
     return success();
   }
 
-  if (isa<ProxyFenceOp>(op) && isa<WaitOp>(source) &&
+  auto fence = dyn_cast<ProxyFenceOp>(op);
+  bool isFence = fence && fence.coversSharedMemory();
+  if (isFence && isa<WaitOp>(source) &&
       op->getParentOfType<ElectOp>() == source->getParentOfType<ElectOp>())
     return success();
-  if (isa<ProxyFenceOp>(op) &&
-      (!op->getParentOfType<ElectOp>() || runsInSameThread(op)))
+  if (isFence && (!op->getParentOfType<ElectOp>() || runsInSameThread(op)))
     events |= Fenced;
   if (isRelease(op))
     events |= Released;
@@ -235,7 +236,7 @@ static bool needsBarriers(Operation *op, const Access &access,
   if (auto fetch = dyn_cast<tile::FetchOp>(op))
     return !access.isWrite &&
            !llvm::is_contained(roots.get(fetch.getMbarrier()), access.root);
-  return access.root.getDefiningOp<AllocOp>();
+  return isa_and_nonnull<AllocOp, DynamicSharedOp>(access.root.getDefiningOp());
 }
 
 /// Checks the paths from `wait` for each fetch that may signal its mbarrier.
@@ -258,7 +259,7 @@ LogicalResult tma::checkFences(tile::KernelOp kernel, MemoryRoots &roots) {
     if (auto wait = dyn_cast<WaitOp>(op))
       return checkFetchedTiles(wait, roots, uses);
     // The program orders these itself, by mbarriers.
-    if (isa<ArriveOp, ExpectOp, LoadOp>(op))
+    if (isa<ArriveOp, ExpectOp, SignallingCopyOpInterface>(op))
       return success();
     if (auto mma = dyn_cast<tile::MmaOp>(op);
         mma && mma.getAsync() && failed(checkUnfinishedSum(mma)))

@@ -6,7 +6,7 @@
 
 #include "CheckFences.h"
 
-#include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/Cluster.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
 
@@ -28,12 +28,22 @@ static LogicalResult checkSharedMemory(tile::KernelOp kernel, const Chip &chip,
   uint64_t bytes = kernel.getSharedBytes().value_or(0);
   for (AllocOp alloc : allocs) {
     std::optional<uint64_t> offset = alloc.getOffset();
-    int64_t alignment = getAlignment(alloc.getType());
+    int64_t alignment = alloc.getAlignment();
     if (!offset || *offset % alignment || *offset + getFootprint(alloc) > bytes)
       return alloc.emitOpError()
              << "needs an offset that is a multiple of " << alignment
              << " and leaves it within the kernel's " << bytes << " bytes";
   }
+  WalkResult result = kernel.walk([&](DynamicSharedOp op) -> WalkResult {
+    if (op.getBase() == bytes && bytes % maxAlignment == 0)
+      return success();
+    return op.emitOpError()
+           << "needs a base that is a multiple of " << maxAlignment
+           << " and follows the kernel's " << bytes << " bytes";
+  });
+  if (result.wasInterrupted())
+    return failure();
+
   int64_t occupancy = kernel.getBlocksPerMultiprocessor();
   uint64_t available = chip.getSharedBytes(occupancy);
   if (bytes <= available)
@@ -95,6 +105,7 @@ struct Usage {
   AllocOp alloc;
   SmallVector<Operation *> ops;
   DeallocOp dealloc;
+  bool isReachedByPeers;
 };
 } // namespace
 
@@ -124,7 +135,8 @@ static bool runsBefore(Operation *first, Operation *second,
 }
 
 static bool endsBefore(const Usage &first, const Usage &second) {
-  if (holdsMBarrier(AllocOp(first.alloc).getType()))
+  if (holdsMBarrier(AllocOp(first.alloc).getType()) || first.isReachedByPeers ||
+      second.isReachedByPeers || llvm::any_of(first.ops, llvm::IsaPred<InitOp>))
     return false;
   SmallVector<Operation *> lastUses;
   for (Operation *op : first.ops) {
@@ -155,10 +167,11 @@ static LogicalResult checkOverlap(tile::KernelOp kernel, MemoryRoots &roots,
       deallocs[freed.front()] = dealloc;
   });
 
+  SetVector<Value> peerRoots = findPeerRoots(kernel, roots);
   SmallVector<Usage> earlier;
   for (AllocOp alloc : allocs) {
     Usage usage{alloc, llvm::to_vector(uses.getReaders(alloc)),
-                deallocs.lookup(alloc)};
+                deallocs.lookup(alloc), peerRoots.contains(alloc)};
     llvm::append_range(usage.ops, uses.getWriters(alloc));
     if (usage.ops.empty())
       continue;

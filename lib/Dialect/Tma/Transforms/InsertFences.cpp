@@ -8,7 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "tilering/Analysis/Memory.h"
+#include "tilering/Analysis/Cluster.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
 #include "llvm/ADT/MapVector.h"
@@ -99,6 +99,8 @@ private:
   DenseMap<Value, Operation *> firstReaders;
   /// For each loop, the meet of all the states that have reached its head.
   DenseMap<Operation *, State> loopHeads;
+  /// What a fence must cover.
+  Memory touchedByThreads = Memory::Block;
   /// The threads that run the ops being visited.
   Reach width = Reach::Group;
 };
@@ -164,17 +166,27 @@ static void applyCompletion(State &state, Operation *wait, Reach reach,
   }
 }
 
+static void applyStoreWait(State &state, StoreWaitOp wait) {
+  applyCompletion<GroupedCopyOpInterface>(state, wait, Reach::Thread,
+                                          wait.getPending() == 0);
+}
+
 FenceInserter::FenceInserter(tile::KernelOp kernel) {
   SetVector<Value> touchedAsync;
   llvm::MapVector<Value, ThreadGroupOpInterface> firstGroup;
+  exchangedRoots = findPeerRoots(kernel, roots);
   kernel.walk([&](Operation *op) {
+    if (isa<ReadOp, ToGenericOp, WriteOp>(op) &&
+        isa<ClusterType>(op->getOperands().back().getType()))
+      touchedByThreads = Memory::Cluster;
     for (auto [root, isWrite] : roots.getAccesses(op)) {
       if (isa<BlockArgument>(root) && isWrite)
         writtenArrays.insert(root);
       if (!isa<BlockArgument>(root) && usesAsyncProxy(op))
         touchedAsync.insert(root);
       ThreadGroupOpInterface group = getThreadGroup(op);
-      bool isOutside = !group->isAncestor(root.getParentBlock()->getParentOp());
+      bool isOutside = root.getDefiningOp<DynamicSharedOp>() ||
+                       !group->isAncestor(root.getParentBlock()->getParentOp());
       if (firstGroup.try_emplace(root, group).first->second != group ||
           (group.getNumInstances() > 1 && isOutside))
         exchangedRoots.insert(root);
@@ -202,7 +214,9 @@ FenceInserter::FenceInserter(tile::KernelOp kernel) {
   });
   exchangedRoots.remove_if([&](Value root) {
     return isa<BlockArgument>(root) ? !writtenArrays.contains(root)
-                                    : isa<MBarrierType>(root.getType());
+                                    : root.getDefiningOp<AllocaOp>() ||
+                                          (root.getDefiningOp<AllocOp>() &&
+                                           isa<MBarrierType>(root.getType()));
   });
 }
 
@@ -232,14 +246,16 @@ void FenceInserter::demandForAccess(Operation *op, const State &state,
           earlier.progress.isSignalled)
         continue;
       // The thread that waited is the one that issues copies.
-      if (isa<LoadOp, StoreOp>(op) && isa<WaitOp>(key.first))
+      if (isa<GroupedCopyOpInterface, SignallingCopyOpInterface>(op) &&
+          isa<WaitOp>(key.first))
         continue;
       demand.require(earlier.progress, reach, usesAsyncProxy(op) && !isArray);
     }
   }
 }
 
-/// Orders what `arrive`, or else a barrier of the block, hands over.
+/// Orders what `arrive`, or else a barrier of the block or the cluster, hands
+/// over.
 void FenceInserter::demandForHandover(ArriveOp arrive, State &state,
                                       Reach reach, Demand &demand) {
   // An arrival that announces bytes opens a refill and releases nothing.
@@ -260,7 +276,8 @@ void FenceInserter::demandForHandover(ArriveOp arrive, State &state,
 /// Threads that copy by `cp.async` cannot fence what has not landed, so those
 /// that have waited for it do.
 void FenceInserter::fenceFetchedTiles(WaitOp wait) {
-  if (isa_and_nonnull<ProxyFenceOp>(wait->getNextNode()) ||
+  auto next = dyn_cast_or_null<ProxyFenceOp>(wait->getNextNode());
+  if ((next && next.coversSharedMemory()) ||
       llvm::none_of(roots.get(wait.getMbarrier()), [&](Value guard) {
         return fetchedFields.lookup(guard) & getFieldMask(wait.getMbarrier());
       }))
@@ -285,12 +302,14 @@ void FenceInserter::recordElectedWait(WaitOp wait, State &state) {
 
 void FenceInserter::record(Operation *op, State &state) {
   // Threads wait for a load, and for each other's arrivals, on the mbarrier.
-  if (isa<LoadOp, ArriveOp, ExpectOp, WaitOp>(op))
+  if (isa<SignallingCopyOpInterface, ArriveOp, ExpectOp, WaitOp>(op))
     return;
   auto fetch = dyn_cast<tile::FetchOp>(op);
   for (auto [root, isWrite] : roots.getAccesses(op)) {
     if (isa<BlockArgument>(root) &&
         (!writtenArrays.contains(root) || usesAsyncProxy(op)))
+      continue;
+    if (root.getDefiningOp<AllocaOp>()) // No other thread can see it.
       continue;
     // A fetch has read its lists of rows by the time that it returns.
     if (fetch &&
@@ -317,7 +336,7 @@ void FenceInserter::satisfy(const Demand &demand, Operation *next,
                             State &state) {
   ImplicitLocOpBuilder b(next->getLoc(), next);
   if (demand.fence) {
-    ProxyFenceOp::create(b);
+    ProxyFenceOp::create(b, touchedByThreads);
     applyFence(state);
   }
   if (demand.sync > Reach::Thread) {
@@ -347,17 +366,17 @@ void FenceInserter::visitLoop(Operation *loop, State &state) {
 void FenceInserter::visitElection(ElectOp elect, State &state) {
   // All the threads order their accesses before one of them acts on them.
   Demand demand;
-  StoreWaitOp storeWait;
+  SmallVector<StoreWaitOp> storeWaits;
   elect.walk([&](Operation *op) {
     demandForAccess(op, state, Reach::Group, demand);
     if (auto arrive = dyn_cast<ArriveOp>(op))
       demandForHandover(arrive, state, getReach(elect.getScope()), demand);
     if (auto wait = dyn_cast<StoreWaitOp>(op))
-      storeWait = wait;
+      storeWaits.push_back(wait);
   });
   satisfy(demand, elect, state);
-  if (storeWait)
-    applyCompletion<StoreOp>(state, storeWait, Reach::Thread, /*isTotal=*/true);
+  for (StoreWaitOp wait : storeWaits)
+    applyStoreWait(state, wait);
 
   State own;
   width = Reach::Thread;
@@ -398,7 +417,8 @@ void FenceInserter::visit(Operation *op, State &state) {
 
   auto sync = dyn_cast<SyncOp>(op);
   demandForAccess(op, state, width, demand);
-  if (isa<ArriveOp>(op) || (sync && sync.getScope() == Scope::Block))
+  if (isa<ArriveOp, ClusterArriveOp>(op) ||
+      (sync && sync.getScope() >= Scope::Block))
     demandForHandover(dyn_cast<ArriveOp>(op), state, Reach::Thread, demand);
   satisfy(demand, op, state);
 
@@ -407,11 +427,11 @@ void FenceInserter::visit(Operation *op, State &state) {
     applySync(state, getReach(sync.getScope()));
   else if (auto wait = dyn_cast<WaitOp>(op))
     fenceFetchedTiles(wait);
-  else if (isa<ProxyFenceOp>(op))
+  else if (auto fence = dyn_cast<ProxyFenceOp>(op);
+           fence && fence.coversSharedMemory())
     applyFence(state);
-  else if (isa<StoreWaitOp>(op))
-    applyCompletion<StoreOp>(state, op, Reach::Thread, /*isTotal=*/true);
-
+  else if (auto storeWait = dyn_cast<StoreWaitOp>(op))
+    applyStoreWait(state, storeWait);
   else if (std::optional<int64_t> pending = getPendingProducts(op))
     applyCompletion<tile::MmaOp>(state, op, Reach::Warp, *pending == 0);
 }

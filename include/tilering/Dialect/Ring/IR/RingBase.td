@@ -6,6 +6,7 @@
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
 include "tilering/Dialect/Ring/IR/RingEnums.td"
+include "tilering/Dialect/Tma/IR/TmaBase.td"
 
 def Ring_Dialect : Dialect {
   let name = "ring";
@@ -26,7 +27,7 @@ def Ring_Dialect : Dialect {
   let hasConstantMaterializer = 1;
 }
 
-def Ring_RingType : TypeDef<Ring_Dialect, "Ring"> {
+def Ring_RingType : TypeDef<Ring_Dialect, "Ring", [Tma_InSharedMemory]> {
   let mnemonic = "ring";
   let summary = "a ring of stages";
   let description = [{

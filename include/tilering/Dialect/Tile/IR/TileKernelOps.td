@@ -15,9 +15,11 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
   let summary = "A program for one thread block";
   let description = [{
-    Arguments are scalars and strided memrefs; outputs are arguments too. Their
-    names are kept for the messages of the launch. An array that the kernel
-    writes must not overlap another argument, which the launch checks.
+    Arguments are scalars, strided memrefs, generic and global LLVM pointers, and
+    tuples, LLVM structs and LLVM arrays of those; outputs are arguments too. A
+    launch passes an aggregate field by field. The names are kept for its
+    messages. An array that the kernel writes must not overlap another argument,
+    which the launch checks.
 
     These attributes are hints. They may reorder floating-point sums, and change
     no result otherwise.
@@ -29,7 +31,7 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     | `specialize` | Whether loads get warps of their own. | `true` |
     | `tma` | Whether the compiler may choose the copy engine. | `true` |
     | `occupancy` | The blocks among which a multiprocessor's registers and shared memory are divided. | 1 |
-    | `cluster` | The blocks along x in a cluster, for grids that divide into them. | 1 |
+    | `cluster` | The blocks along x in a cluster, for grids that divide into them. A kernel that deals with its peers needs it, and such a grid. | 1 |
 
     The pipeline records `target`, `variant_of`, `shared_bytes` and `manifest`.
 
@@ -67,6 +69,7 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     ::llvm::ArrayRef<::mlir::Type> getResultTypes() { return {}; }
 
     int64_t getNumWarps() { return getWarps().value_or(0); }
+    int64_t getClusterSize() { return getCluster().value_or(1); }
 
     /// Returns the blocks that must fit a multiprocessor.
     int64_t getBlocksPerMultiprocessor() { return getOccupancy().value_or(1); }
@@ -106,6 +109,20 @@ def Tile_GridOp : Tile_LaunchOp<"grid"> {
   let arguments = (ins Variadic<Index>:$extents);
   let assemblyFormat = "$extents attr-dict";
   let hasVerifier = 1;
+}
+
+def Tile_ReserveSharedOp : Tile_LaunchOp<"reserve_shared"> {
+  let summary = "Says how much shared memory the launch adds";
+  let description = [{
+    Gives the size of the memory that `tma.dynamic_shared` points into. The
+    launch computes it as for `tile.grid`, and refuses more than the device has.
+
+    ```mlir
+    tile.reserve_shared %bytes
+    ```
+  }];
+  let arguments = (ins Index:$bytes);
+  let assemblyFormat = "$bytes attr-dict";
 }
 
 def Tile_SameSizeOp : Tile_LaunchOp<"same_size"> {
@@ -149,6 +166,41 @@ def Tile_AssumeOp : Tile_Op<"assume",
   let arguments = (ins I1:$condition, StrAttr:$message);
   let assemblyFormat = "$condition `,` $message attr-dict";
   let hasCanonicalizeMethod = 1;
+}
+
+def Tile_HelperOp : Tile_Op<"helper", [IsolatedFromAbove,
+    RecursiveMemoryEffects, SingleBlock,
+    DeclareOpInterfaceMethods<RegionBranchOpInterface,
+      ["getEntrySuccessorOperands"]>]> {
+  let summary = "A call that stays a call, with the callee's body in place";
+  let description = [{
+    `--tile-inline` makes this of a call that says `no_inline`. Allocation and
+    the fences see the body like any other code, and `--convert-kernel-to-llvm`
+    makes it a function again.
+
+    ```mlir
+    %twice = tile.helper "double"(%factor) : (f32) -> f32 {
+    ^bb0(%x: f32):
+      %sum = arith.addf %x, %x : f32
+      tile.helper_return %sum : f32
+    }
+    ```
+  }];
+  let arguments = (ins StrAttr:$callee, Variadic<AnyType>:$arguments);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $results)
+    $region
+  }];
+}
+
+def Tile_HelperReturnOp : Tile_Op<"helper_return", [HasParent<"HelperOp">, Pure,
+    ReturnLike, Terminator]> {
+  let summary = "Ends a helper";
+  let description = "Gives the results of a `tile.helper`.";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }
 
 #endif // TILERING_DIALECT_TILE_IR_TILEKERNELOPS_TD

@@ -11,15 +11,19 @@ def TileInlinePass : Pass<"tile-inline", "::mlir::ModuleOp"> {
     A helper is a `func.func` of one block. Each op keeps its own location and
     gains that of the call. Recursion is an error, and so is a kernel that would
     grow past 1,048,576 ops. The functions stay in the module.
+
+    Where the call or the function says `no_inline`, the body goes into a
+    `tile.helper`.
   }];
 }
 
 def TilePreparePass : Pass<"tile-prepare", "::tilering::tile::KernelOp"> {
   let summary = "Checks that a kernel can be lowered, and records its target";
   let description = [{
-    Refuses ops and types that later passes cannot lower. Records the target and
-    the number of warps on the kernel, where those passes read them. The options
-    override the kernel's hints.
+    Refuses ops and types that later passes cannot lower, and replaces each
+    aggregate argument with its fields. Records the target and the number of
+    warps on the kernel, where those passes read them. The options override the
+    kernel's hints.
   }];
   let options = [
     Option<"target", "target", "std::string", "\"sm_90a\"", "The chip">,

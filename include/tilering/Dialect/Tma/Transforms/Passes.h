@@ -3,10 +3,14 @@
 #ifndef TILERING_DIALECT_TMA_TRANSFORMS_PASSES_H
 #define TILERING_DIALECT_TMA_TRANSFORMS_PASSES_H
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/Pass.h"
 #include "tilering/Dialect/Tile/IR/Tile.h"
 
 namespace tilering::tma {
+
+/// Does the work of `--tma-set-ptx-version` on one module.
+mlir::LogicalResult setPtxVersion(mlir::gpu::GPUModuleOp module);
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

@@ -1,0 +1,93 @@
+//===- Patterns.h - The lowerings of the tma ops ----------------*- C++ -*-===//
+
+#ifndef TILERING_LIB_CONVERSION_TMATONVVM_PATTERNS_H
+#define TILERING_LIB_CONVERSION_TMATONVVM_PATTERNS_H
+
+#include "Common/Threads.h"
+#include "TmaToNVVM/Types.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "tilering/Dialect/Tma/IR/Tma.h"
+
+namespace tilering::tma {
+
+/// What the lowerings of one module share.
+struct LoweringState {
+  explicit LoweringState(mlir::MLIRContext *context) : converter(context) {}
+
+  TmaTypeConverter converter;
+  ThreadPlaces places;
+  /// The variable that each allocation is in.
+  llvm::DenseMap<mlir::Operation *, mlir::LLVM::GlobalOp> variables;
+  /// The stores whose `tma.store_group` is lowered already.
+  llvm::DenseSet<mlir::Operation *> groupedStores;
+};
+
+/// Builds the replacement of one op.
+class Emitter : public mlir::ImplicitLocOpBuilder {
+public:
+  Emitter(mlir::Operation *op, mlir::ConversionPatternRewriter &rewriter,
+          LoweringState &state)
+      : ImplicitLocOpBuilder(op->getLoc(), rewriter), rewriter(rewriter),
+        state(state) {}
+
+  mlir::Type convert(mlir::Type type) const {
+    return state.converter.convertType(type);
+  }
+
+  /// Returns an `index` as an `i32`, which spans all shared memory.
+  mlir::Value narrow(mlir::Value index);
+
+  mlir::Value addBytes(mlir::Value pointer, int64_t bytes);
+
+  mlir::ConversionPatternRewriter &rewriter;
+  LoweringState &state;
+};
+
+using Values = llvm::SmallVector<mlir::Value>;
+
+/// Makes a pattern of each function that returns the replacement of an op.
+class Lowerings {
+public:
+  Lowerings(mlir::RewritePatternSet &patterns, LoweringState &state)
+      : patterns(patterns), state(state) {}
+
+  template <typename OpT>
+  using Function = Values (*)(Emitter &, OpT, typename OpT::Adaptor);
+
+  template <typename OpT>
+  Lowerings &add(Function<OpT> function) {
+    patterns.add<Pattern<OpT>>(patterns.getContext(), state, function);
+    return *this;
+  }
+
+private:
+  template <typename OpT>
+  struct Pattern : mlir::OpConversionPattern<OpT> {
+    Pattern(mlir::MLIRContext *context, LoweringState &state,
+            Function<OpT> function)
+        : mlir::OpConversionPattern<OpT>(state.converter, context),
+          state(state), function(function) {}
+
+    mlir::LogicalResult
+    matchAndRewrite(OpT op, typename OpT::Adaptor adaptor,
+                    mlir::ConversionPatternRewriter &rewriter) const override {
+      Emitter b(op, rewriter, state);
+      rewriter.replaceOp(op, function(b, op, adaptor));
+      return mlir::success();
+    }
+
+    LoweringState &state;
+    Function<OpT> function;
+  };
+
+  mlir::RewritePatternSet &patterns;
+  LoweringState &state;
+};
+
+void addBarrierLowerings(Lowerings &lowerings);
+void addCopyLowerings(Lowerings &lowerings);
+void addPointerLowerings(Lowerings &lowerings);
+
+} // namespace tilering::tma
+
+#endif // TILERING_LIB_CONVERSION_TMATONVVM_PATTERNS_H

@@ -1,0 +1,203 @@
+//===- CheckLaundering.cpp - Peers in disguise ----------------------------===//
+//
+// A search goes backward from each unchecked conversion. It sums up what each
+// function returns in terms of its parameters, so that a helper which is called
+// with a peer's pointer in one place does not taint its other calls. It does
+// not follow pointers through memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Check.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tilering;
+using namespace tilering::tma;
+
+namespace {
+/// A value, or the field within it at a path, which is a dense array.
+using Field = std::pair<Value, Attribute>;
+using Fields = SmallVector<Field>;
+
+/// Where a field comes from within its function.
+struct Origins {
+  /// A pointer into the cluster, if one was found.
+  Value peer;
+  Fields parameters;
+};
+
+class Tracer {
+public:
+  explicit Tracer(ModuleOp module);
+
+  /// Returns a pointer into the cluster that `generic` may come from, or null.
+  Value findPeer(Value generic);
+
+private:
+  Origins trace(Field start, unsigned depth);
+  Origins traceCall(CallOpInterface call, Field result, unsigned depth);
+
+  SymbolTableCollection symbols;
+  DenseMap<Operation *, SmallVector<CallOpInterface>> callers;
+  DenseMap<Field, Origins> known;
+};
+} // namespace
+
+/// Deeper calls are left to the simulator.
+static constexpr unsigned maxCallDepth = 256;
+
+static Field getField(Value value, ArrayRef<int64_t> outer = {},
+                      ArrayRef<int64_t> inner = {}) {
+  return {value,
+          DenseI64ArrayAttr::get(
+              value.getContext(),
+              llvm::to_vector(llvm::concat<const int64_t>(outer, inner)))};
+}
+
+static bool isPeer(Value value) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
+  return isa<ClusterType>(value.getType()) ||
+         value.getDefiningOp<NVVM::MapaOp>() ||
+         (pointer &&
+          pointer.getAddressSpace() == NVVM::NVVMMemorySpace::SharedCluster);
+}
+
+/// Returns the fields that `field` is computed from in one step.
+static Fields getInputs(Field field) {
+  Value value = field.first;
+  ArrayRef<int64_t> path = cast<DenseI64ArrayAttr>(field.second);
+  auto getAll = [&](ValueRange values) {
+    return llvm::map_to_vector(
+        values, [&](Value input) { return getField(input, path); });
+  };
+  if (isa<BlockArgument>(value))
+    return getAll(getSources(value));
+
+  return TypeSwitch<Operation *, Fields>(value.getDefiningOp())
+      .Case([&](PackOp op) -> Fields {
+        return {getField(op.getFields()[path.front()], path.drop_front())};
+      })
+      .Case([&](UnpackOp op) -> Fields {
+        int64_t position = cast<OpResult>(value).getResultNumber();
+        return {getField(op.getAggregate(), position, path)};
+      })
+      .Case([&](LLVM::ExtractValueOp op) -> Fields {
+        return {getField(op.getContainer(), op.getPosition(), path)};
+      })
+      .Case([&](LLVM::InsertValueOp op) -> Fields {
+        size_t depth = op.getPosition().size();
+        if (path.take_front(depth) != op.getPosition())
+          return {getField(op.getContainer(), path)};
+        return {getField(op.getValue(), path.drop_front(depth))};
+      })
+      .Case([&](ViewLikeOpInterface op) { return getAll(op.getViewSource()); })
+      .Case<arith::SubIOp, LLVM::SubOp>([&](auto op) {
+        // The distance between two pointers is in no block.
+        return matchPattern(op.getRhs(), m_Constant()) ? getAll(op.getLhs())
+                                                       : Fields();
+      })
+      .Case<AddressOp, arith::AddIOp, arith::ExtUIOp, arith::IndexCastOp,
+            arith::IndexCastUIOp, arith::OrIOp, LLVM::AddOp, LLVM::IntToPtrOp,
+            LLVM::OrOp, LLVM::PtrToIntOp, LLVM::ZExtOp>(
+          [&](Operation *op) { return getAll(op->getOperands()); })
+      .Default([&](Operation *) { return getAll(getSources(value)); });
+}
+
+Tracer::Tracer(ModuleOp module) {
+  module.walk([&](CallOpInterface call) {
+    callers[call.resolveCallableInTable(&symbols)].push_back(call);
+  });
+}
+
+/// Returns the origins of `result`, with the call's operands as parameters.
+Origins Tracer::traceCall(CallOpInterface call, Field result, unsigned depth) {
+  auto callee = dyn_cast_or_null<FunctionOpInterface>(
+      call.resolveCallableInTable(&symbols));
+  Origins origins;
+  if (!callee || depth == maxCallDepth)
+    return origins;
+  unsigned position = cast<OpResult>(result.first).getResultNumber();
+  for (Block &block : callee.getFunctionBody()) {
+    Operation &exit = block.back();
+    if (exit.getNumSuccessors() || position >= exit.getNumOperands())
+      continue;
+    Origins inner =
+        trace({exit.getOperand(position), result.second}, depth + 1);
+    if (inner.peer)
+      return inner;
+    for (auto [parameter, path] : inner.parameters)
+      origins.parameters.emplace_back(
+          call.getArgOperands()[cast<BlockArgument>(parameter).getArgNumber()],
+          path);
+  }
+  return origins;
+}
+
+Origins Tracer::trace(Field start, unsigned depth) {
+  // A function that calls itself finds no origins here yet.
+  if (auto [entry, isNew] = known.try_emplace(start); !isNew)
+    return entry->second;
+
+  Origins origins;
+  SetVector<Field> fields;
+  fields.insert(start);
+  for (size_t next = 0; next < fields.size() && !origins.peer; ++next) {
+    Field field = fields[next];
+    Value value = field.first;
+    Block *block = value.getParentBlock();
+    if (isPeer(value)) {
+      origins.peer = value;
+    } else if (auto call = value.getDefiningOp<CallOpInterface>()) {
+      Origins returned = traceCall(call, field, depth);
+      origins.peer = returned.peer;
+      fields.insert_range(returned.parameters);
+    } else if (isa<BlockArgument>(value) && block->isEntryBlock() &&
+               isa<FunctionOpInterface>(block->getParentOp())) {
+      origins.parameters.push_back(field);
+    } else {
+      fields.insert_range(getInputs(field));
+    }
+  }
+  return known[start] = origins;
+}
+
+Value Tracer::findPeer(Value generic) {
+  SetVector<Field> fields;
+  fields.insert(getField(generic));
+  for (size_t next = 0; next < fields.size(); ++next) {
+    Origins origins = trace(fields[next], /*depth=*/0);
+    if (origins.peer)
+      return origins.peer;
+    for (auto [value, path] : origins.parameters) {
+      auto parameter = cast<BlockArgument>(value);
+      for (CallOpInterface call : callers[parameter.getOwner()->getParentOp()])
+        if (parameter.getArgNumber() < call.getArgOperands().size())
+          fields.insert(
+              {call.getArgOperands()[parameter.getArgNumber()], path});
+    }
+  }
+  return nullptr;
+}
+
+LogicalResult tma::checkLaundering(ModuleOp module) {
+  Tracer tracer(module);
+  WalkResult result = module.walk([&](FromGenericUncheckedOp op) -> WalkResult {
+    Value peer = isa<ClusterType>(op.getType())
+                     ? nullptr
+                     : tracer.findPeer(op.getSource());
+    if (!peer)
+      return success();
+    InFlightDiagnostic error = op.emitOpError(
+        "takes a peer's pointer for this block's own; keep it a '!tma.cluster' "
+        "pointer, and use the cluster form");
+    error.attachNote(peer.getLoc()) << "the peer's pointer is here";
+    return error;
+  });
+  return failure(result.wasInterrupted());
+}
