@@ -1,11 +1,12 @@
 # RUN: %python %s
 """Blocks that reach into their peers."""
 
+import re
 import unittest
 
 import numpy as np
 from common import garbage, place_of
-from copy_engine import EngineTest, expand_input, numbers
+from copy_engine import EngineTest, expand_input, numbers, ptx_of
 
 import harness
 
@@ -32,6 +33,15 @@ class ClustersTest(EngineTest):
         for kernel in self.both_levels(expand_input("neighbours.mlir")):
             y = kernel.run(x.reshape(8, 4), garbage(8, 4, dtype=np.int32), 8)[1]
             self.assert_equal(y, np.roll(x, 1, axis=1).reshape(8, 4))
+
+    def test_send_right_after_the_init(self):
+        x = numbers(2, 64, dtype=np.int32)
+        # The peer's engine reads what this block's threads wrote.
+        fenced = r"(?s)st\.shared.*fence\.proxy\.async.*cluster\.arrive.*cp\.reduce"
+        for kernel in self.both_levels(expand_input("exchange.mlir")):
+            y = kernel.run(x.ravel(), garbage(128, dtype=np.int32))[1]
+            self.assert_equal(y, np.tile(x.sum(0), 2))
+            self.assertTrue(re.search(fenced, ptx_of(kernel)), self.variant)
 
     def test_own_pointer_by_way_of_the_cluster(self):
         x = numbers(2, 4, dtype=np.int32)
