@@ -49,7 +49,9 @@ gpu.module @kernels {
 GPU_KERNEL = """
 !words = !tma.ptr<i32>
 gpu.module @kernels {
-  func.func private @double(%pair: tuple<!words, index>) -> i32 attributes {no_inline} {
+  // Upstream's lowering of functions drops `no_inline`.
+  func.func private @double(%pair: tuple<!words, index>) -> i32
+      attributes {passthrough = ["noinline"]} {
     %words, %i = tma.unpack %pair : tuple<!words, index>
     %word = tma.offset %words[%i] : !words
     %x = tma.read %word : !words
@@ -144,6 +146,7 @@ class TmaAloneTest(unittest.TestCase):
             ptx = lower(source, arch)
             self.assertIn(f".version {version}\n", ptx)
             self.assertNotIn(".shared::cluster", ptx)
+            self.assertEqual("call.uni" in ptx, "func.call" in source)
             simulate.assemble(ptx, arch)
             for schedule in simulate.SCHEDULES:
                 y = launch(
