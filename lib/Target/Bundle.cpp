@@ -1,56 +1,14 @@
 //===- Bundle.cpp - Bundles, and what ptxas says about them ---------------===//
 
 #include "Ptxas.h"
+#include "PtxasLog.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tilering/Chip/Chip.h"
 #include "tilering/Conversion/Passes.h"
 #include "tilering/Target/Target.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace tilering;
-
-/// Returns the number before `unit` in `line`, as in "Used 168 registers".
-static std::optional<unsigned> findFigure(StringRef line, StringRef unit) {
-  size_t end = line.find((" " + unit).str());
-  unsigned figure = 0;
-  if (end == StringRef::npos ||
-      line.take_front(end).rsplit(' ').second.getAsInteger(10, figure))
-    return std::nullopt;
-  return figure;
-}
-
-/// Turns the log of ptxas into diagnostics, and returns each kernel's
-/// registers.
-static DenseMap<Operation *, unsigned> reportLog(gpu::GPUModuleOp module,
-                                                 StringRef log) {
-  DenseMap<Operation *, unsigned> registers;
-  SymbolTable symbols(module);
-  Operation *current = module;
-  for (StringRef line : llvm::split(log, '\n')) {
-    // A line is about the function that it quotes, or else the last one named.
-    StringRef quoted = line.rsplit('\'').first.rsplit('\'').second;
-    if (line.contains("Compiling entry function"))
-      quoted = line.split('\'').second.split('\'').first;
-    if (Operation *named = symbols.lookup(quoted))
-      current = named;
-
-    StringRef message = line.split(": ").second.trim();
-    if (line.contains("error   :") || line.contains("fatal   :"))
-      emitError(current->getLoc()) << "ptxas: " << message;
-    else if (line.contains("warning :") || line.contains("(C75"))
-      emitWarning(current->getLoc()) << "ptxas: " << message;
-    else if (unsigned spilled =
-                 findFigure(line, "bytes spill stores").value_or(0))
-      emitWarning(current->getLoc())
-          << "ptxas spills " << spilled
-          << " bytes of registers; use smaller tiles or more warps";
-    else if (std::optional<unsigned> used = findFigure(line, "registers"))
-      registers[current] = *used;
-  }
-  return registers;
-}
 
 /// The roles' registers come out of what ptxas really gave the block.
 static LogicalResult checkRegisterSplit(LLVM::LLVMFuncOp kernel,
@@ -102,7 +60,8 @@ FailureOr<Bundle> tilering::translateToBundle(gpu::GPUModuleOp module,
   llvm::Expected<Assembly> assembly = assemble(ptxas, *ptx, chip->name);
   if (!assembly)
     return emitError(module.getLoc(), llvm::toString(assembly.takeError()));
-  DenseMap<Operation *, unsigned> registers = reportLog(module, assembly->log);
+  DenseMap<Operation *, RegisterUse> registers =
+      reportLog(module, assembly->log);
   if (!assembly->cubin)
     return emitError(module.getLoc(), "ptxas could not assemble the kernels");
 
@@ -116,9 +75,11 @@ FailureOr<Bundle> tilering::translateToBundle(gpu::GPUModuleOp module,
     llvm::Expected<KernelManifest> manifest = parseManifest(json);
     if (!manifest)
       return emitError(kernel.getLoc(), llvm::toString(manifest.takeError()));
+    RegisterUse use = registers.lookup(kernel);
     for (Variant &variant : manifest->variants) {
-      variant.registers = registers.lookup(kernel);
-      if (failed(checkRegisterSplit(kernel, *chip, variant.block[0],
+      variant.registers = use.count;
+      if (!use.ignoresSplit &&
+          failed(checkRegisterSplit(kernel, *chip, variant.block[0],
                                     variant.registers)))
         return failure();
     }

@@ -4,6 +4,7 @@ tilering_add_mlir_library(TileRingTarget
   LineTables.cpp
   Ptx.cpp
   Ptxas.cpp
+  PtxasLog.cpp
 
   LINK TileRingConversion TileRingRuntime)
 

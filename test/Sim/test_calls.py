@@ -42,6 +42,11 @@ class CallTest(unittest.TestCase):
         got = run_threads(body, declarations=function("twice", "add.s32 %y, %x, %x;"))
         assert_array_equal(got, np.where(LANES < 11, 4 * LANES, 2 * LANES + 100))
 
+    def test_parameter_through_its_address(self):
+        body = "mov.b64 %at, argument; ld.param.b32 %z, [%at]; add.s32 %y, %x, %z;"
+        got = run_threads(call("twice", "%t"), declarations=function("twice", body))
+        assert_array_equal(got, 2 * LANES)
+
     def test_lanes_meet_again_after_a_call(self):
         body = f"""setp.lt.u32 %p0, %t, 11; @%p0 bra done; {call("same", "%t")}
         done: activemask.b32 %r0;"""

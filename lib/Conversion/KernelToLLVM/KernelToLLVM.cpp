@@ -159,8 +159,11 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
     if (!function.isExternal())
       function.setPassthroughAttr(
           Builder(context).getStrArrayAttr({"noimplicitfloat"}));
-    // A helper may hold barriers.
-    function.setConvergent(function.getNoInline().value_or(false));
+    // Only helpers are internal. They may hold barriers.
+    if (function.getLinkage() == LLVM::Linkage::Internal) {
+      function.setNoInline(true);
+      function.setConvergent(true);
+    }
     // The code after an assertion may then rely on its condition.
     if (function.getSymName() == "__assertfail")
       function.setPassthroughAttr(

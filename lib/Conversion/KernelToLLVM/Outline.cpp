@@ -25,7 +25,6 @@ static func::FuncOp createFunction(tile::HelperOp helper) {
       builder.getFunctionType(helper.getOperandTypes(),
                               helper.getResultTypes()));
   function.setPrivate();
-  function.setNoInline(true);
   function->setAttr("llvm.linkage", builder.getAttr<LLVM::LinkageAttr>(
                                         LLVM::Linkage::Internal));
   function.getBody().takeBody(helper.getRegion());

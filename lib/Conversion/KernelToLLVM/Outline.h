@@ -11,8 +11,8 @@ namespace tilering {
 /// nothing else there.
 std::string getPtxName(llvm::StringRef prefix, llvm::StringRef name);
 
-/// Replaces each `tile.helper` in the module of `symbols` with a call of a
-/// function there that LLVM will not inline.
+/// Replaces each `tile.helper` in the module of `symbols` with a call of an
+/// internal function there.
 void outlineHelpers(mlir::SymbolTable &symbols);
 
 } // namespace tilering

@@ -68,6 +68,7 @@ struct RingToNVVMPass
     WalkResult result = kernel.walk([](Operation *op) -> WalkResult {
       if (isa_and_nonnull<tma::TmaDialect, tile::TileDialect>(
               op->getDialect()) &&
+          !isa<tile::HelperOp, tile::HelperReturnOp>(op) &&
           op->getParentOfType<ring::RoleOp>())
         return op->emitOpError("must be lowered before its role is");
       return success();

@@ -136,7 +136,8 @@ struct TileToNVVMPass
     MLIRContext *context = &getContext();
     ConversionTarget target(*context);
     target.addIllegalDialect<tile::TileDialect>();
-    target.addLegalOp<tile::KernelOp, tile::ReturnOp>();
+    target.addLegalOp<tile::HelperOp, tile::HelperReturnOp, tile::KernelOp,
+                      tile::ReturnOp>();
     target.markUnknownOpDynamicallyLegal(
         [&](Operation *op) { return converter.isLegal(op); });
 

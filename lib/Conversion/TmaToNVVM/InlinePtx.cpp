@@ -26,6 +26,11 @@ Value tma::emitCachePolicy(ImplicitLocOpBuilder &b, Eviction eviction) {
       .getRes();
 }
 
+Value tma::emitOpaqueCopy(ImplicitLocOpBuilder &b, Value pointer) {
+  return emitPtx(b, pointer.getType(), "mov.b64 $0, $1;", "=l,l", pointer)
+      .getRes();
+}
+
 StringRef tma::getReductionName(Reduction kind) {
   StringRef name = stringifyEnum(kind);
   name.consume_front("u");

@@ -11,6 +11,9 @@ namespace tilering::tma {
 /// Returns the cache policy that applies `eviction` to every access.
 mlir::Value emitCachePolicy(mlir::ImplicitLocOpBuilder &b, Eviction eviction);
 
+/// Returns `pointer`, through a statement that LLVM cannot see through.
+mlir::Value emitOpaqueCopy(mlir::ImplicitLocOpBuilder &b, mlir::Value pointer);
+
 /// Returns PTX's name for `kind`, which leaves the sign to the type.
 llvm::StringRef getReductionName(Reduction kind);
 

@@ -1,5 +1,6 @@
 //===- Pointers.cpp - Pointers and their carriers -------------------------===//
 
+#include "TmaToNVVM/InlinePtx.h"
 #include "TmaToNVVM/Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -138,9 +139,14 @@ static Values lowerWrite(Emitter &b, WriteOp op, WriteOp::Adaptor adaptor) {
 
 static Values lowerPack(Emitter &b, PackOp op, PackOp::Adaptor adaptor) {
   Value aggregate = LLVM::PoisonOp::create(b, b.convert(op.getType()));
-  for (auto [position, field] : llvm::enumerate(adaptor.getFields()))
-    aggregate =
-        LLVM::InsertValueOp::create(b, aggregate, toStored(b, field), position);
+  for (auto [position, type, field] :
+       llvm::enumerate(op.getOperandTypes(), adaptor.getFields())) {
+    // LLVM 22 overlooks a grid constant whose address goes into an aggregate,
+    // and does not make that address generic.
+    Value stored =
+        isa<MapType>(type) ? emitOpaqueCopy(b, field) : toStored(b, field);
+    aggregate = LLVM::InsertValueOp::create(b, aggregate, stored, position);
+  }
   return {aggregate};
 }
 

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tilering/Conversion/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/IR/DataLayout.h"
 
 namespace tilering {
@@ -32,6 +33,27 @@ static LogicalResult checkDataLayout(Operation *op) {
     if (layout->getPointerSizeInBits(llvm::to_underlying(space)) != 64)
       return op->emitError("the tma dialect needs a data layout whose pointers "
                            "have 64 bits");
+  return success();
+}
+
+/// Refuses a type of ours in a place where the conversion would leave it.
+static LogicalResult checkIsConvertible(Operation *op,
+                                        const TypeConverter &converter) {
+  SmallVector<Type> remaining =
+      llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
+        return converter.convertType(type);
+      });
+  if (auto function = dyn_cast<FunctionOpInterface>(op))
+    remaining.push_back(converter.convertType(function.getFunctionType()));
+  TypeSwitch<Operation *>(op).Case<LLVM::AllocaOp, LLVM::GEPOp>(
+      [&](auto typed) { remaining.push_back(typed.getElemType()); });
+  for (Type type : remaining) {
+    WalkResult result = type.walk([](Type part) -> WalkResult {
+      return failure(isa<TmaDialect>(part.getDialect()));
+    });
+    if (result.wasInterrupted())
+      return op->emitOpError() << "has a type that cannot be lowered: " << type;
+  }
   return success();
 }
 
@@ -98,6 +120,8 @@ struct TmaToNVVMPass : tilering::impl::ConvertTmaToNVVMPassBase<TmaToNVVMPass> {
   using Base::Base;
 
   void runOnOperation() override {
+    MLIRContext *context = &getContext();
+    LoweringState state(context);
     SmallVector<Operation *> roots, allocations;
     for (Operation &op : getOperation())
       if (!onlyKernels || isKernel(&op))
@@ -105,7 +129,8 @@ struct TmaToNVVMPass : tilering::impl::ConvertTmaToNVVMPassBase<TmaToNVVMPass> {
     auto visit = [&](Operation *op) -> WalkResult {
       if (isa<AllocOp, DynamicSharedOp>(op))
         allocations.push_back(op);
-      return checkIsReady(op);
+      return failure(failed(checkIsReady(op)) ||
+                     failed(checkIsConvertible(op, state.converter)));
     };
     if ((!onlyKernels && failed(checkDataLayout(getOperation()))) ||
         llvm::any_of(roots, [&](Operation *root) {
@@ -113,8 +138,6 @@ struct TmaToNVVMPass : tilering::impl::ConvertTmaToNVVMPassBase<TmaToNVVMPass> {
         }))
       return signalPassFailure();
 
-    MLIRContext *context = &getContext();
-    LoweringState state(context);
     SharedVariables variables;
     for (Operation *op : allocations)
       state.variables[op] = variables.get(op);

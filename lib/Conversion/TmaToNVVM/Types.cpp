@@ -54,8 +54,7 @@ Type TmaTypeConverter::getStoredType(Type type) const {
 
 Type TmaTypeConverter::convertAggregate(Type aggregate) const {
   // No op of ours can make or take apart an aggregate that it would refuse.
-  if (LLVM::isCompatibleType(aggregate) ||
-      failed(tma::verifyField([] { return InFlightDiagnostic(); }, aggregate)))
+  if (LLVM::isCompatibleType(aggregate) || !tma::canBeField(aggregate))
     return aggregate;
   if (auto array = dyn_cast<LLVM::LLVMArrayType>(aggregate))
     return LLVM::LLVMArrayType::get(getStoredType(array.getElementType()),
@@ -88,21 +87,32 @@ struct Retype : ConversionPattern {
                   ConversionPatternRewriter &rewriter) const override {
     if (isa_and_nonnull<tma::TmaDialect>(op->getDialect()))
       return rewriter.notifyMatchFailure(op, "needs a lowering of its own");
-    Operation *copy = op->cloneWithoutRegions();
-    copy->setOperands(operands);
-    for (Value result : copy->getResults())
-      result.setType(typeConverter->convertType(result.getType()));
-    if (auto function = dyn_cast<FunctionOpInterface>(copy))
-      function.setFunctionTypeAttr(TypeAttr::get(
-          typeConverter->convertType(function.getFunctionType())));
-    rewriter.insert(copy);
-    for (auto [from, to] : llvm::zip(op->getRegions(), copy->getRegions())) {
-      rewriter.inlineRegionBefore(from, to, to.end());
-      if (failed(rewriter.convertRegionTypes(&to, *typeConverter)))
+    for (Region &region : op->getRegions())
+      if (failed(rewriter.convertRegionTypes(&region, *typeConverter)))
         return failure();
+    // A role finds its warps by counting the roles before it, so its copy must
+    // not stand beside it.
+    if (op->getNumResults() == 0) {
+      rewriter.modifyOpInPlace(op, [&] { retype(op, operands); });
+      return success();
     }
+
+    Operation *copy = op->cloneWithoutRegions();
+    retype(copy, operands);
+    rewriter.insert(copy);
+    for (auto [from, to] : llvm::zip(op->getRegions(), copy->getRegions()))
+      rewriter.inlineRegionBefore(from, to, to.end());
     rewriter.replaceOp(op, copy);
     return success();
+  }
+
+  void retype(Operation *op, ValueRange operands) const {
+    op->setOperands(operands);
+    for (Value result : op->getResults())
+      result.setType(typeConverter->convertType(result.getType()));
+    if (auto function = dyn_cast<FunctionOpInterface>(op))
+      function.setFunctionTypeAttr(TypeAttr::get(
+          typeConverter->convertType(function.getFunctionType())));
   }
 };
 } // namespace

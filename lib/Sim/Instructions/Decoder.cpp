@@ -302,6 +302,9 @@ Address Decoder::toAddress(const ptx::Operand &operand, Space space,
   if (space == Space::Generic ||
       (space == Space::Param && value.space == Space::Local))
     space = value.space;
+  // LLVM also reads them through the address that `mov` gave, as ptxas allows.
+  if (space == Space::Param && value.isWritable && symbols.isInDeviceFunction())
+    space = Space::Local;
   // A variable's address already includes the offset.
   return {space, makeSource(value.reg, type),
           value.isWritable ? base.value : 0};

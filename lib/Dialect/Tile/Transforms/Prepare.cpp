@@ -24,6 +24,7 @@ using namespace tilering;
 using namespace tilering::tile;
 
 static constexpr unsigned maxRegionDepth = 64;
+static constexpr uint64_t maxLocalBytes = 512 * 1024;
 
 static bool isScalar(Type type) {
   return tma::isStorable(type) || type.isIndex() || type.isSignlessInteger(1);
@@ -43,7 +44,10 @@ static LogicalResult checkType(Value value) {
       return success();
   } else if (tma::isAggregate(type)) {
     return tma::verifyField(emit, type);
-  } else if (isScalar(type) || isa<LLVM::LLVMPointerType>(type) ||
+  } else if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(type)) {
+    if (pointer.getAddressSpace() <= 1) // Generic or global.
+      return success();
+  } else if (isScalar(type) ||
              isa<TileDialect, ring::RingDialect, tma::TmaDialect>(
                  type.getDialect())) {
     return success();
@@ -71,6 +75,12 @@ static LogicalResult checkOp(Operation *op) {
   if (auto helper = op->getParentOfType<HelperOp>();
       helper && failed(checkOpInHelper(op, helper)))
     return failure();
+  if (auto local = dyn_cast<tma::AllocaOp>(op);
+      local && local.getCount().value_or(1) *
+                       tma::getExtent(local.getType().getElementType()).bytes >
+                   maxLocalBytes)
+    return op->emitOpError() << "needs more than a thread's " << maxLocalBytes
+                             << " bytes of local memory";
   if (isa<LLVM::StoreOp>(op))
     return tma::verifyRunsInOneThread(op);
   if (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op->getDialect()))
@@ -142,6 +152,12 @@ static LogicalResult checkArguments(KernelOp kernel) {
 static LogicalResult checkLaunch(KernelOp kernel) {
   if (Operation *op = findClusterOp(kernel); op && !kernel.getCluster())
     return op->emitOpError("needs the kernel's 'cluster' attribute");
+  for (ring::CreateOp create : kernel.getOps<ring::CreateOp>())
+    if (create.getType().getScope() == ring::Scope::Cluster &&
+        kernel.getClusterSize() > 1)
+      return create.emitOpError(
+          "cannot be shared by a cluster of several blocks; "
+          "write the multicast with the tma ops");
   auto reserves = llvm::to_vector(kernel.getOps<ReserveSharedOp>());
   if (reserves.size() > 1)
     return reserves[1].emitOpError(

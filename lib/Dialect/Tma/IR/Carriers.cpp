@@ -34,28 +34,43 @@ std::string tma::nameField(StringRef whole, FieldPath path) {
   return name;
 }
 
+bool tma::fitsLimits(Type type) {
+  size_t numFields = 0;
+  auto visit = [&](auto &self, Type current, size_t depth) -> bool {
+    if (!isAggregate(current))
+      return true;
+    SmallVector<Type> fields = getFieldTypes(current);
+    numFields += fields.size();
+    return numFields <= maxFields && depth < maxFieldDepth &&
+           llvm::all_of(
+               fields,
+               [&](Type field) { return self(self, field, depth + 1); });
+  };
+  return visit(visit, type, 0);
+}
+
+static LogicalResult
+visitLeaves(Type type, SmallVectorImpl<int64_t> &path,
+            function_ref<LogicalResult(Type, FieldPath)> visit) {
+  if (!isAggregate(type))
+    return visit(type, path);
+  for (auto [position, field] : llvm::enumerate(getFieldTypes(type))) {
+    path.push_back(position);
+    if (failed(visitLeaves(field, path, visit)))
+      return failure();
+    path.pop_back();
+  }
+  return success();
+}
+
 LogicalResult
 tma::verifyLeaves(ErrorEmitter emitError, Type type,
                   function_ref<LogicalResult(Type, FieldPath)> verifyLeaf) {
+  if (!fitsLimits(type))
+    return emitError() << "an aggregate may have at most " << maxFields
+                       << " fields and " << maxFieldDepth << " levels";
   SmallVector<int64_t> path;
-  size_t numFields = 0;
-  auto visit = [&](auto &self, Type current) -> LogicalResult {
-    if (!isAggregate(current))
-      return verifyLeaf(current, path);
-    SmallVector<Type> fields = getFieldTypes(current);
-    numFields += fields.size();
-    if (numFields > maxFields || path.size() == maxFieldDepth)
-      return emitError() << "an aggregate may have at most " << maxFields
-                         << " fields and " << maxFieldDepth << " levels";
-    for (auto [position, field] : llvm::enumerate(fields)) {
-      path.push_back(position);
-      if (failed(self(self, field)))
-        return failure();
-      path.pop_back();
-    }
-    return success();
-  };
-  return visit(visit, type);
+  return visitLeaves(type, path, verifyLeaf);
 }
 
 static bool isPointer(Type type) {
@@ -70,6 +85,20 @@ bool tma::holdsPointer(Type type) {
       .wasInterrupted();
 }
 
+static bool canBeStored(Type leaf) {
+  return isStorable(leaf) || leaf.isIndex() || leaf.isSignlessInteger(1) ||
+         isPointer(leaf);
+}
+
+bool tma::canBeField(Type type) {
+  SmallVector<int64_t> path;
+  return fitsLimits(type) &&
+         succeeded(visitLeaves(type, path, [](Type leaf, FieldPath) {
+           return success(hasLayouts(leaf) &&
+                          (canBeStored(leaf) || isa<MemRefType>(leaf)));
+         }));
+}
+
 static LogicalResult verifyCarried(ErrorEmitter emitError, Type type,
                                    bool allowsMemRefs) {
   return verifyLeaves(
@@ -78,8 +107,7 @@ static LogicalResult verifyCarried(ErrorEmitter emitError, Type type,
           return emitError() << "a view in an aggregate or in memory needs its "
                                 "'order', which "
                              << leaf << " lacks";
-        if (isStorable(leaf) || leaf.isIndex() || leaf.isSignlessInteger(1) ||
-            isPointer(leaf) || (allowsMemRefs && isa<MemRefType>(leaf)))
+        if (canBeStored(leaf) || (allowsMemRefs && isa<MemRefType>(leaf)))
           return success();
         return emitError() << (allowsMemRefs ? "an aggregate" : "memory")
                            << " cannot hold a value of type " << leaf;
@@ -136,20 +164,37 @@ static StringRef nameSpace(Type type) {
       .Default(StringRef());
 }
 
+/// Returns the first field that points into shared or local memory, and appends
+/// its path. A parameter of another compiler's kernel may be over our limits,
+/// so this looks at each type once.
+static Type findUnpassable(Type type, SmallVectorImpl<int64_t> &path,
+                           DenseSet<Type> &seen) {
+  if (!isAggregate(type))
+    return nameSpace(type).empty() ? nullptr : type;
+  for (auto [position, field] : llvm::enumerate(getFieldTypes(type))) {
+    if (!seen.insert(field).second)
+      continue;
+    path.push_back(position);
+    if (Type found = findUnpassable(field, path, seen))
+      return found;
+    path.pop_back();
+  }
+  return nullptr;
+}
+
 LogicalResult tma::verifyKernelParameter(ErrorEmitter emitError, StringRef name,
                                          Type type) {
-  return verifyLeaves(
-      emitError, type, [&](Type leaf, FieldPath path) -> LogicalResult {
-        StringRef space = nameSpace(leaf);
-        if (space.empty())
-          return success();
-        InFlightDiagnostic error = emitError();
-        if (!path.empty())
-          error << "field '" << nameField(name, path) << "' of ";
-        return error << "argument '" << name << "' is a " << leaf
-                     << ", but a launch cannot pass " << space
-                     << " memory; allocate it in the kernel";
-      });
+  SmallVector<int64_t> path;
+  DenseSet<Type> seen;
+  Type field = findUnpassable(type, path, seen);
+  if (!field)
+    return success();
+  InFlightDiagnostic error = emitError();
+  if (!path.empty())
+    error << "field '" << nameField(name, path) << "' of ";
+  return error << "argument '" << name << "' is a " << field
+               << ", but a launch cannot pass " << nameSpace(field)
+               << " memory; allocate it in the kernel";
 }
 
 Extent tma::getExtent(Type element) {
@@ -158,9 +203,15 @@ Extent tma::getExtent(Type element) {
     return {one.bytes * static_cast<int64_t>(array.getNumElements()),
             one.alignment};
   }
+  if (auto vector = dyn_cast<VectorType>(element)) {
+    auto bytes = static_cast<int64_t>(llvm::PowerOf2Ceil(
+        vector.getNumElements() * getExtent(vector.getElementType()).bytes));
+    return {bytes, bytes};
+  }
   if (!isAggregate(element)) {
     int64_t bytes = element.isIntOrFloat()
-                        ? llvm::divideCeil(element.getIntOrFloatBitWidth(), 8)
+                        ? llvm::bit_ceil(llvm::divideCeil(
+                              element.getIntOrFloatBitWidth(), 8))
                         : 8;
     return {bytes, bytes};
   }

@@ -30,19 +30,13 @@ public:
   LogicalResult check(Operation *op);
 
 private:
-  std::optional<int64_t> getConstant(Value value);
   std::optional<Place> getPlace(Value pointer);
   LogicalResult checkPlace(Operation *op, Value pointer, int64_t alignment,
                            int64_t bytes);
   LogicalResult derive(Operation *op, std::optional<Place> place, Value count,
                        int64_t stride);
 
-  LogicalResult checkSize(Operation *op, std::optional<int64_t> bytes);
   LogicalResult checkRun(Operation *op, Value pointer, Value count);
-  LogicalResult checkTile(Operation *op, MapType map, ValueRange coordinates,
-                          ValueRange offsets);
-  LogicalResult checkMulticast(SignallingCopyOpInterface copy);
-  LogicalResult checkRank(PeerOp op);
 
   DenseMap<Value, Place> places;
 };
@@ -62,7 +56,7 @@ static int64_t getClusterSize(Operation *op) {
   return group ? group.getClusterSize() : maxClusterSize;
 }
 
-std::optional<int64_t> ConstantChecker::getConstant(Value value) {
+static std::optional<int64_t> getConstant(Value value) {
   return value ? getConstantIntValue(getOnlySource(value)) : std::nullopt;
 }
 
@@ -118,8 +112,7 @@ LogicalResult ConstantChecker::derive(Operation *op, std::optional<Place> place,
                     isa<PointerType>(type) ? 0 : getNumBytes(type));
 }
 
-LogicalResult ConstantChecker::checkSize(Operation *op,
-                                         std::optional<int64_t> bytes) {
+static LogicalResult checkSize(Operation *op, std::optional<int64_t> bytes) {
   if (!bytes || (*bytes >= 0 && *bytes % arrayAlignment == 0))
     return success();
   return op->emitOpError() << "needs a size that is a multiple of "
@@ -140,14 +133,24 @@ LogicalResult ConstantChecker::checkRun(Operation *op, Value pointer,
   return checkPlace(op, pointer, arrayAlignment, bytes.value_or(0));
 }
 
-LogicalResult ConstantChecker::checkTile(Operation *op, MapType map,
-                                         ValueRange coordinates,
-                                         ValueRange offsets) {
-  ViewType view = map.getView();
-  if (view.hasLayout()) {
-    int64_t bytes =
-        getConstant(coordinates[map.getArrayOrder().front()]).value_or(0) *
-        view.getElementBytes();
+/// A map that has no layout yet will follow its array's strides.
+static std::optional<int64_t> getInnermostDim(TypedValue<MapType> descriptor) {
+  MapType map = descriptor.getType();
+  if (map.isIm2col() || map.getView().hasLayout())
+    return map.getArrayOrder().front();
+  auto source = getOnlySource(descriptor).getDefiningOp<TensorMapOp>();
+  if (!source)
+    return std::nullopt;
+  SmallVector<int64_t> dims = map.getTileDims();
+  return dims[getTileOrder(source.getArray().getType(), dims).front()];
+}
+
+static LogicalResult checkTile(Operation *op, TypedValue<MapType> descriptor,
+                               ValueRange coordinates, ValueRange offsets) {
+  MapType map = descriptor.getType();
+  if (std::optional<int64_t> innermost = getInnermostDim(descriptor)) {
+    int64_t bytes = getConstant(coordinates[*innermost]).value_or(0) *
+                    map.getView().getElementBytes();
     if (bytes % arrayAlignment)
       return op->emitOpError()
              << "needs an innermost coordinate that is a multiple of "
@@ -166,7 +169,7 @@ LogicalResult ConstantChecker::checkTile(Operation *op, MapType map,
   return success();
 }
 
-LogicalResult ConstantChecker::checkMulticast(SignallingCopyOpInterface copy) {
+static LogicalResult checkMulticast(SignallingCopyOpInterface copy) {
   auto mask =
       static_cast<uint16_t>(getConstant(copy.getMulticast()).value_or(1));
   if (mask != 0 && llvm::isUIntN(getClusterSize(copy), mask))
@@ -176,7 +179,35 @@ LogicalResult ConstantChecker::checkMulticast(SignallingCopyOpInterface copy) {
          << " blocks, but has " << mask;
 }
 
-LogicalResult ConstantChecker::checkRank(PeerOp op) {
+static std::optional<int64_t> getRank(Value pointer) {
+  auto peer = getOnlySource(pointer).getDefiningOp<PeerOp>();
+  return peer ? getConstant(peer.getRank()) : std::nullopt;
+}
+
+static LogicalResult checkReceiver(SignallingCopyOpInterface copy) {
+  if (isa<SendOp>(copy) &&
+      getOnlySource(copy.getDestination()).getDefiningOp<ToClusterOp>())
+    return copy.emitOpError("needs a destination in another block");
+  std::optional<int64_t> data = getRank(copy.getDestination());
+  std::optional<int64_t> signal = getRank(copy.getMbarrier());
+  if (!data || !signal || data == signal)
+    return success();
+  return copy.emitOpError()
+         << "needs its destination and its mbarrier in one block, but they are "
+            "in "
+         << *data << " and " << *signal;
+}
+
+static LogicalResult checkRange(Operation *op, Value value, StringRef what,
+                                int64_t last) {
+  int64_t number = getConstant(value).value_or(0);
+  if (number >= 0 && number <= last)
+    return success();
+  return op->emitOpError() << "needs " << what << " from 0 to " << last
+                           << ", but has " << number;
+}
+
+static LogicalResult checkRank(PeerOp op) {
   int64_t rank = getConstant(op.getRank()).value_or(0);
   if (rank >= 0 && rank < getClusterSize(op))
     return success();
@@ -186,7 +217,7 @@ LogicalResult ConstantChecker::checkRank(PeerOp op) {
 
 LogicalResult ConstantChecker::check(Operation *op) {
   if (auto copy = dyn_cast<SignallingCopyOpInterface>(op);
-      copy && failed(checkMulticast(copy)))
+      copy && (failed(checkMulticast(copy)) || failed(checkReceiver(copy))))
     return failure();
   if (auto peer = dyn_cast<PeerOp>(op); peer && failed(checkRank(peer)))
     return failure();
@@ -212,17 +243,25 @@ LogicalResult ConstantChecker::check(Operation *op) {
           [&](auto cast) {
             return derive(op, getPlace(cast.getSource()), nullptr, 0);
           })
+      .Case([&](SliceOp slice) {
+        return checkRange(op, slice.getIndex(), "an index",
+                          slice.getSource().getType().getNumBytes() /
+                                  slice.getType().getNumBytes() -
+                              1);
+      })
+      .Case([&](ExpectOp expect) {
+        return checkRange(op, expect.getDynamicBytes(), "bytes", maxPhaseBytes);
+      })
       .Case<ReadOp, WriteOp>([&](auto access) {
         return checkPlace(op, access.getPointer(), 1,
                           getExtent(access.getValue().getType()).bytes);
       })
       .Case<LoadOp, PrefetchOp>([&](auto copy) {
-        return checkTile(op, copy.getMap().getType(), copy.getCoordinates(),
+        return checkTile(op, copy.getMap(), copy.getCoordinates(),
                          copy.getOffsets());
       })
       .Case([&](StoreOp copy) {
-        return checkTile(op, copy.getMap().getType(), copy.getCoordinates(),
-                         {});
+        return checkTile(op, copy.getMap(), copy.getCoordinates(), {});
       })
       .Case([&](BulkLoadOp copy) {
         return checkRun(op, copy.getDestination(), copy.getCount());

@@ -11,7 +11,6 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -41,11 +40,14 @@ public:
 
 private:
   Origins trace(Field start, unsigned depth);
+  Origins search(Field start, unsigned depth);
   Origins traceCall(CallOpInterface call, Field result, unsigned depth);
 
   SymbolTableCollection symbols;
   DenseMap<Operation *, SmallVector<CallOpInterface>> callers;
   DenseMap<Field, Origins> known;
+  /// For each search under way, whether it has come back to its start.
+  DenseMap<Field, bool> isRecursive;
 };
 } // namespace
 
@@ -62,7 +64,8 @@ static Field getField(Value value, ArrayRef<int64_t> outer = {},
 
 static bool isPeer(Value value) {
   auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
-  return isa<ClusterType>(value.getType()) ||
+  return (isa<ClusterType>(value.getType()) &&
+          !value.getDefiningOp<ToClusterOp>()) ||
          value.getDefiningOp<NVVM::MapaOp>() ||
          (pointer &&
           pointer.getAddressSpace() == NVVM::NVVMMemorySpace::SharedCluster);
@@ -99,12 +102,15 @@ static Fields getInputs(Field field) {
       .Case([&](ViewLikeOpInterface op) { return getAll(op.getViewSource()); })
       .Case<arith::SubIOp, LLVM::SubOp>([&](auto op) {
         // The distance between two pointers is in no block.
-        return matchPattern(op.getRhs(), m_Constant()) ? getAll(op.getLhs())
-                                                       : Fields();
+        return isa_and_nonnull<AddressOp, LLVM::PtrToIntOp>(
+                   op.getRhs().getDefiningOp())
+                   ? Fields()
+                   : getAll(op.getLhs());
       })
-      .Case<AddressOp, arith::AddIOp, arith::ExtUIOp, arith::IndexCastOp,
-            arith::IndexCastUIOp, arith::OrIOp, LLVM::AddOp, LLVM::IntToPtrOp,
-            LLVM::OrOp, LLVM::PtrToIntOp, LLVM::ZExtOp>(
+      .Case<AddressOp, arith::AddIOp, arith::AndIOp, arith::ExtUIOp,
+            arith::IndexCastOp, arith::IndexCastUIOp, arith::OrIOp, LLVM::AddOp,
+            LLVM::AndOp, LLVM::IntToPtrOp, LLVM::OrOp, LLVM::PtrToIntOp,
+            LLVM::ZExtOp>(
           [&](Operation *op) { return getAll(op->getOperands()); })
       .Default([&](Operation *) { return getAll(getSources(value)); });
 }
@@ -140,10 +146,25 @@ Origins Tracer::traceCall(CallOpInterface call, Field result, unsigned depth) {
 }
 
 Origins Tracer::trace(Field start, unsigned depth) {
-  // A function that calls itself finds no origins here yet.
-  if (auto [entry, isNew] = known.try_emplace(start); !isNew)
+  if (auto [entry, isNew] = known.try_emplace(start); !isNew) {
+    if (auto active = isRecursive.find(start); active != isRecursive.end())
+      active->second = true;
     return entry->second;
+  }
+  // A function that calls itself sees the origins that were found so far.
+  isRecursive[start] = false;
+  size_t before = 0;
+  do {
+    before = known[start].parameters.size();
+    Origins origins = search(start, depth);
+    known[start] = std::move(origins);
+  } while (isRecursive[start] && !known[start].peer &&
+           known[start].parameters.size() > before);
+  isRecursive.erase(start);
+  return known[start];
+}
 
+Origins Tracer::search(Field start, unsigned depth) {
   Origins origins;
   SetVector<Field> fields;
   fields.insert(start);
@@ -164,7 +185,7 @@ Origins Tracer::trace(Field start, unsigned depth) {
       fields.insert_range(getInputs(field));
     }
   }
-  return known[start] = origins;
+  return origins;
 }
 
 Value Tracer::findPeer(Value generic) {

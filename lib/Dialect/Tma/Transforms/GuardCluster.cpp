@@ -31,6 +31,26 @@ static Operation *findOp(Operation &statement,
 }
 
 namespace {
+/// The first half of a barrier, where the second has not followed yet.
+enum class Arrival : uint8_t { None, AfterInits, BeforeInit, OnSomePaths };
+
+/// What holds on all the paths to an op.
+struct Progress {
+  bool hasArrived() const {
+    return arrival == Arrival::AfterInits || arrival == Arrival::BeforeInit;
+  }
+
+  Progress meet(const Progress &other) const {
+    return {isReady && other.isReady, hasArrived() == other.hasArrived()
+                                          ? std::max(arrival, other.arrival)
+                                          : Arrival::OnSomePaths};
+  }
+
+  /// Whether a barrier has followed the start, and every init that peers need.
+  bool isReady = false;
+  Arrival arrival = Arrival::None;
+};
+
 class ClusterGuard {
 public:
   explicit ClusterGuard(tile::KernelOp kernel)
@@ -41,12 +61,17 @@ public:
 private:
   bool isReachedByPeers(Value pointer);
   bool touchesPeer(Operation *op);
+  Operation *findInit(Operation &statement);
+  static LogicalResult visitBarrier(Operation *op, Progress &progress);
+  LogicalResult visit(Operation *op, Progress &progress);
   LogicalResult guardStart();
   bool endsAlone(Block &body);
 
   tile::KernelOp kernel;
   MemoryRoots roots;
   SetVector<Value> peerRoots;
+  /// The first op that was seen to touch a peer which may not be ready.
+  Operation *earlyAccess = nullptr;
 };
 } // namespace
 
@@ -55,8 +80,14 @@ bool ClusterGuard::isReachedByPeers(Value pointer) {
                       [&](Value root) { return peerRoots.contains(root); });
 }
 
+Operation *ClusterGuard::findInit(Operation &statement) {
+  return findOp(statement, [&](Operation *op) {
+    return isa<InitOp>(op) && isReachedByPeers(op->getOperand(0));
+  });
+}
+
 bool ClusterGuard::touchesPeer(Operation *op) {
-  if (isMemoryEffectFree(op) || op->getNumRegions())
+  if (op->getNumRegions() || isMemoryEffectFree(op))
     return false;
   // A generic pointer does not say whose memory it points into.
   return reachesPeers(op) || llvm::any_of(op->getOperands(), [&](Value value) {
@@ -65,41 +96,82 @@ bool ClusterGuard::touchesPeer(Operation *op) {
          });
 }
 
+LogicalResult ClusterGuard::visitBarrier(Operation *op, Progress &progress) {
+  bool waitsOnly = isa<ClusterWaitOp>(op);
+  if (waitsOnly && progress.arrival == Arrival::None)
+    return op->emitOpError("follows no 'tma.cluster_arrive'");
+  if (!waitsOnly && progress.hasArrived())
+    return op->emitOpError("arrives again before 'tma.cluster_wait'");
+  if (isa<ClusterArriveOp>(op)) {
+    progress.arrival = Arrival::AfterInits;
+    return success();
+  }
+  progress.isReady |= !waitsOnly || progress.arrival == Arrival::AfterInits;
+  progress.arrival = Arrival::None;
+  return success();
+}
+
+LogicalResult ClusterGuard::visit(Operation *op, Progress &progress) {
+  if (isClusterBarrier(op))
+    return visitBarrier(op, progress);
+  // In a loop, the previous trip's init comes first.
+  if (!op->getNumRegions() || isa<LoopLikeOpInterface>(op)) {
+    if (findInit(*op)) {
+      progress.isReady = false;
+      if (progress.hasArrived())
+        progress.arrival = Arrival::BeforeInit;
+    }
+  }
+  if (!progress.isReady && !earlyAccess && touchesPeer(op))
+    earlyAccess = op;
+
+  std::optional<Progress> end;
+  if (isa<LoopLikeOpInterface>(op))
+    end = progress;
+  for (Region &region : op->getRegions()) {
+    Progress current = progress;
+    for (Operation &nested : region.getOps()) {
+      if (isa<ring::RoleOp>(nested))
+        current = progress;
+      if (failed(visit(&nested, current)))
+        return failure();
+    }
+    end = end ? end->meet(current) : current;
+  }
+  progress = end.value_or(progress);
+  return success();
+}
+
 LogicalResult ClusterGuard::guardStart() {
-  // Whether a barrier has completed since the start and the latest init, and
-  // whether one is half done.
-  bool isReady = false, hasArrived = false;
+  Progress progress;
   for (Operation &statement : *kernel.getBody()) {
-    if (isa<ClusterArriveOp>(statement)) {
-      hasArrived = true;
+    Progress before = progress;
+    if (failed(visit(&statement, progress)))
+      return failure();
+    if (!earlyAccess)
       continue;
-    }
-    if (findOp(statement, isClusterBarrier)) {
-      isReady = true;
-      hasArrived = false;
-      continue;
-    }
-    Operation *init = findOp(statement, [&](Operation *op) {
-      return isa<InitOp>(op) && isReachedByPeers(op->getOperand(0));
-    });
-    isReady &= !init;
-    Operation *access =
-        findOp(statement, [&](Operation *op) { return touchesPeer(op); });
-    if (!access || isReady)
-      continue;
-    if (hasArrived)
-      return access->emitOpError("reaches a peer before 'tma.cluster_wait'");
-    if (init) {
-      InFlightDiagnostic error = access->emitOpError(
+    if (before.arrival != Arrival::None)
+      return earlyAccess->emitOpError(
+          "reaches a peer before 'tma.cluster_wait'");
+
+    ImplicitLocOpBuilder b(std::exchange(earlyAccess, nullptr)->getLoc(),
+                           &statement);
+    SyncOp::create(b, Scope::Cluster);
+    progress = {.isReady = true};
+    if (failed(visit(&statement, progress)))
+      return failure();
+    if (earlyAccess) {
+      InFlightDiagnostic error = earlyAccess->emitOpError(
           "needs a 'tma.sync cluster' after the peers initialize their "
           "mbarriers");
-      error.attachNote(init->getLoc()) << "one is initialized here";
+      error.attachNote(findInit(statement)->getLoc())
+          << "one is initialized here";
       return error;
     }
-    ImplicitLocOpBuilder b(access->getLoc(), &statement);
-    SyncOp::create(b, Scope::Cluster);
-    isReady = true;
   }
+  if (progress.hasArrived())
+    return kernel.emitError("kernel ends between 'tma.cluster_arrive' and "
+                            "'tma.cluster_wait'");
   return success();
 }
 
@@ -123,10 +195,12 @@ bool ClusterGuard::endsAlone(Block &body) {
 }
 
 LogicalResult ClusterGuard::run() {
-  if (peerRoots.empty())
+  if (!findClusterOp(kernel))
     return success();
   if (failed(guardStart()))
     return failure();
+  if (peerRoots.empty())
+    return success();
   kernel.walk([&](WaitOp wait) {
     if (isReachedByPeers(wait.getMbarrier()))
       wait.setCluster(true);

@@ -30,22 +30,25 @@ struct Feature {
 
 static Feature getParameterFeature(LLVM::LLVMFuncOp function) {
   constexpr int64_t maxBytesBefore81 = 4352;
+  constexpr Feature longList{81, "a kernel with over 4,352 bytes of parameters",
+                             false};
   if (!function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()))
     return {};
   int64_t bytes = 0;
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     auto byValue = function.getArgAttrOfType<TypeAttr>(
         index, LLVM::LLVMDialect::getByValAttrName());
-    tma::Extent extent = tma::getExtent(byValue ? byValue.getValue() : type);
+    Type passed = byValue ? byValue.getValue() : type;
+    if (!tma::fitsLimits(passed))
+      return longList;
+    tma::Extent extent = tma::getExtent(passed);
     if (auto alignment = function.getArgAttrOfType<IntegerAttr>(
             index, LLVM::LLVMDialect::getAlignAttrName());
         alignment && byValue)
       extent.alignment = std::max<int64_t>(alignment.getInt(), 1);
     bytes = llvm::alignTo(bytes, extent.alignment) + extent.bytes;
   }
-  if (bytes <= maxBytesBefore81)
-    return {};
-  return {81, "a kernel with over 4,352 bytes of parameters", false};
+  return bytes > maxBytesBefore81 ? longList : Feature();
 }
 
 static Feature getFeature(Operation *op) {

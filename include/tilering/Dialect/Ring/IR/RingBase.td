@@ -36,8 +36,8 @@ def Ring_RingType : TypeDef<Ring_Dialect, "Ring", [Tma_InSharedMemory]> {
     With `consumers = all`, the default, every consumer waits for and releases
     every stage. With `consumers = turns`, the instances of one role take the
     stages in turn. With `scope = cluster` the consumers are those of the whole
-    cluster; kernels are launched in clusters of one block, where that is the
-    same as the default, `scope = block`.
+    cluster. That must be one block, for which it is the same as the default,
+    `scope = block`.
 
     ```mlir
     !ring.ring<4 x [128x64xf16, 64x256xf16]>

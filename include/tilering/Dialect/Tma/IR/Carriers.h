@@ -32,11 +32,16 @@ std::string nameField(llvm::StringRef whole, FieldPath path);
 
 using ErrorEmitter = llvm::function_ref<mlir::InFlightDiagnostic()>;
 
+bool fitsLimits(mlir::Type type);
+
 /// Calls `verifyLeaf` with each field of `type` that is no aggregate, or with
 /// `type` itself. Emits an error for an aggregate that is over the limits.
 mlir::LogicalResult verifyLeaves(
     ErrorEmitter emitError, mlir::Type type,
     llvm::function_ref<mlir::LogicalResult(mlir::Type, FieldPath)> verifyLeaf);
+
+/// Returns true if `verifyField` would pass.
+bool canBeField(mlir::Type type);
 
 /// Checks that `type` can be a field of an aggregate, or an element in memory.
 mlir::LogicalResult verifyField(ErrorEmitter emitError, mlir::Type type);
@@ -52,7 +57,7 @@ struct Extent {
   int64_t bytes, alignment;
 };
 
-/// Returns the room that an element takes in memory.
+/// Returns the room that a value takes in memory. Its type must fit the limits.
 Extent getExtent(mlir::Type element);
 
 } // namespace tilering::tma

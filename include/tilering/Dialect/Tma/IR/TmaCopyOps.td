@@ -295,7 +295,8 @@ def Tma_SendOp : Tma_CopyOp<"send", [Tma_SignallingCopyOpInterface,
 //===----------------------------------------------------------------------===//
 
 def Tma_StoreGroupOp : Tma_Op<"store_group", [NoRegionArguments, NoTerminator,
-    RecursiveMemoryEffects, SingleBlock, Tma_IssuedByOneThread]> {
+    MemoryEffects<[MemWrite]>, RecursiveMemoryEffects, SingleBlock,
+    Tma_IssuedByOneThread]> {
   let summary = "Makes one bulk group of several stores";
   let description = [{
     The stores in the region are one group, even if there are none. Any other

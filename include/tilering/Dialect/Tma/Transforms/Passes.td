@@ -27,6 +27,7 @@ def TmaGuardClusterPass
     first statement that does, so that they have started and initialized their
     mbarriers, and another at the end. It leaves out one that the kernel has
     already. Waits at mbarriers that a peer can signal get the cluster's scope.
+    Halves of a barrier that are seen not to pair up are an error.
   }];
 }
 
