@@ -58,6 +58,24 @@ LogicalResult ElectOp::verifyRegions() {
   return failure(result.wasInterrupted());
 }
 
+/// Returns true if a barrier of the cluster may have to stand between `first`
+/// and `second`.
+static bool mayNeedBarrier(ElectOp first, ElectOp second) {
+  auto holds = [](ElectOp elect, function_ref<bool(Operation *)> matches) {
+    return elect
+        .walk([&](Operation *op) -> WalkResult { return failure(matches(op)); })
+        .wasInterrupted();
+  };
+  return holds(second,
+               [](Operation *op) {
+                 return reachesPeers(op) ||
+                        llvm::any_of(
+                            op->getOperandTypes(),
+                            llvm::IsaPred<ClusterType, LLVM::LLVMPointerType>);
+               }) &&
+         holds(first, llvm::IsaPred<InitOp>);
+}
+
 /// Merges an election with an equal one that only computation precedes.
 LogicalResult ElectOp::canonicalize(ElectOp op, PatternRewriter &rewriter) {
   Operation *before = op->getPrevNode();
@@ -66,6 +84,8 @@ LogicalResult ElectOp::canonicalize(ElectOp op, PatternRewriter &rewriter) {
   auto previous = dyn_cast_or_null<ElectOp>(before);
   if (!previous || previous.getScope() != op.getScope())
     return rewriter.notifyMatchFailure(op, "follows no equal election");
+  if (mayNeedBarrier(previous, op))
+    return rewriter.notifyMatchFailure(op, "may reach a peer after an init");
   rewriter.inlineBlockBefore(previous.getBody(), op.getBody(),
                              op.getBody()->begin());
   rewriter.eraseOp(previous);
