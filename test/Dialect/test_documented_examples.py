@@ -22,10 +22,18 @@ SURROUNDINGS = {
         {}""",
     "ring.instance": 'ring.specialize { ring.role "math" warps 4 {\n{}\n} }',
     "ring.role": "ring.specialize {\n{}\n}",
+    "tma.bulk_load": ELECTED,
+    "tma.bulk_prefetch": ELECTED,
+    "tma.bulk_store": ELECTED,
     "tma.init": ELECTED,
     "tma.load": ELECTED,
+    "tma.prefetch": ELECTED,
+    "tma.prefetch_map": ELECTED,
+    "tma.send": ELECTED,
     "tma.store": ELECTED,
+    "tma.store_group": ELECTED,
     "tma.store_wait": ELECTED,
+    "tma.write": ELECTED,
 }
 LAYOUTS = """
 #from = #tile.layout<atom [1, 32] lanes [[0, 1], [0, 2], [0, 4], [0, 8], [0, 16]]
@@ -44,8 +52,8 @@ def find_errors(text):
 
 def find_errors_in_ops(ops):
     results = re.findall(r"((?:%\w+, )*%\w+) =", ops)
-    combiner_arguments = re.findall(r"with \((.*?)\)", ops)
-    defined = " ".join(results + combiner_arguments)
+    region_arguments = re.findall(r"(?:with |\^bb0)\((.*?)\)", ops)
+    defined = " ".join(results + region_arguments)
     free = set(re.findall(r"%\w+", ops)) - set(re.findall(r"%\w+", defined))
     types = dict.fromkeys(sorted(free), "none")
     while True:

@@ -12,17 +12,17 @@ tile.kernel @target() attributes {target = "sm_80"} {}
 
 // -----
 
-// expected-error @below {{argument 'tile' must be an index, or a scalar or a strided memref of i8, i16, i32, i64, f8E4M3FN, f8E5M2, f16, bf16, f32 or f64, but is 'tensor<4xf32>'}}
+// expected-error @below {{argument 'tile' must be an index, a generic or global pointer, or a scalar or a strided memref of i8, i16, i32, i64, f8E4M3FN, f8E5M2, f16, bf16, f32 or f64, but is 'tensor<4xf32>'}}
 tile.kernel @tensor_argument(%tile: tensor<4xf32>) {}
 
 // -----
 
-// expected-error @below {{argument 'X' must be an index, or a scalar or a strided memref}}
-tile.kernel @memory_space(%X: memref<4xf32, 3>) {}
+// expected-error @below {{argument 'X' must be an index, a generic or global pointer, or a scalar or a strided memref}}
+tile.kernel @memory_space(%X: memref<4xf32, 1>) {}
 
 // -----
 
-// expected-error @below {{argument 'X' must be an index, or a scalar or a strided memref}}
+// expected-error @below {{argument 'X' must be an index, a generic or global pointer, or a scalar or a strided memref}}
 tile.kernel @boolean_array(%X: memref<4xi1>) {}
 
 // -----
@@ -80,4 +80,23 @@ tile.kernel @print_array(%X: memref<?xf32>) {
 tile.kernel @assert_number(%n: i32) {
   // expected-error @below {{operand #0 must be 1-bit signless integer or}}
   tile.assert %n, "a reason" : i32
+}
+
+// -----
+
+tile.kernel @helper_without_its_argument(%x: f32) {
+  // expected-error @below {{region branch point has 1 operands, but region successor needs 0 inputs}}
+  // expected-note @below {{region branch point}}
+  tile.helper "drop"(%x) : (f32) -> () {
+    tile.helper_return
+  }
+}
+
+// -----
+
+tile.kernel @reserve_in_a_loop(%n: index) {
+  scf.for %i = %n to %n step %n {
+    // expected-error @below {{expects parent op 'tile.kernel'}}
+    tile.reserve_shared %i
+  }
 }

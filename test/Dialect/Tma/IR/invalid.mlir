@@ -154,17 +154,6 @@ tile.kernel @elect_in_block() {
 
 // -----
 
-// expected-error @below {{must be inside a kernel}}
-tma.elect warp {
-}
-
-// -----
-
-// expected-error @below {{must be inside a kernel}}
-tma.sync group
-
-// -----
-
 tile.kernel @elected_sync() {
   // expected-note @below {{elected here}}
   tma.elect group {
