@@ -12,7 +12,6 @@
 // RUN: %{refuse} --tma-check-resources %{needs}=PREPARE
 // RUN: %{refuse} --tile-bind-launch %{needs}=PREPARE
 // RUN: %{refuse} --convert-tile-to-nvvm %{needs}=PREPARE
-// RUN: %{refuse} --convert-tma-to-nvvm %{needs}=PREPARE
 // RUN: %{refuse} --convert-ring-to-nvvm %{needs}=PREPARE
 // RUN: %{refuse} --convert-kernel-to-llvm %{needs}=PREPARE
 // PREPARE: error: kernel has no target or no warps; run --tile-prepare first

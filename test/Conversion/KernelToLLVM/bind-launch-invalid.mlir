@@ -95,3 +95,17 @@ tile.kernel @size_of_a_view(%X: memref<?xf32>, %n: index)
   // expected-error @below {{needs arguments, not views}}
   tile.same_size %head[0], %X[0] : !head, memref<?xf32>
 }
+
+// -----
+
+// expected-error @below {{argument 'params' is an aggregate; run --tile-prepare first}}
+tile.kernel @aggregate(%params: tuple<f32>) attributes {target = "sm_90a", warps = 4} {}
+
+// -----
+
+tile.kernel @shared_memory_by_block() attributes {target = "sm_90a", warps = 4} {
+  // expected-note @below {{'gpu.block_id' is not index arithmetic on arguments}}
+  %block = gpu.block_id x
+  // expected-error @below {{needs a value that the launch cannot compute}}
+  tile.reserve_shared %block
+}

@@ -10,7 +10,7 @@ tile.kernel @stage_is_address_arithmetic(%i: index)
   // CHECK-DAG: %[[SHARED:.+]] = llvm.mlir.addressof @shared_memory : !llvm.ptr<3>
   // CHECK-DAG: %[[STRIDE:.+]] = arith.constant 2048 : i32
   // CHECK: %[[BASE:.+]] = llvm.getelementptr %[[SHARED]][4096]
-  // CHECK-NEXT: %[[INDEX:.+]] = arith.index_castui %i
+  // CHECK-NEXT: %[[INDEX:.+]] = arith.index_cast %i
   // CHECK-NEXT: %[[BYTES:.+]] = arith.muli %[[INDEX]], %[[STRIDE]]
   // CHECK-NEXT: %[[STAGE:.+]] = llvm.getelementptr %[[BASE]][%[[BYTES]]]
   // CHECK-NEXT: %[[FIELD:.+]] = llvm.getelementptr %[[STAGE]][1024]

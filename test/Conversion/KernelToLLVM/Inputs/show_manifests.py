@@ -45,6 +45,8 @@ def show_variant(variant, names):
     grid = variant["grid_steps"]
     print("grid", [steps[step] for step in grid] if grid else "from the caller")
     print("block", variant["block"], "shared_bytes", variant["shared_bytes"])
+    if variant.get("extra_shared_step") is not None:
+        print("extra shared bytes", steps[variant["extra_shared_step"]])
     print("symbol", variant["symbol"], "cluster", variant["cluster"])
 
 
