@@ -124,3 +124,15 @@ func.func @sends(%view: !view, %their_view: !tma.cluster<!view>, %full: !their_m
       : !tma.cluster<!table>, !their_mbarrier
   return
 }
+
+!stepped = !tma.map<303x32xf32 order [1, 0], steps [2, 1]>
+
+// A box of 101 rows spans twice as many in the array.
+// CHECK-LABEL: @steps(
+func.func @steps(%map: !stepped, %row: i32, %column: i32) {
+  // CHECK: nvvm.cp.async.bulk.tensor.prefetch %arg0, box[%arg2, %arg1]
+  // CHECK-NEXT: %[[BELOW:.+]] = arith.addi %arg1, %c202_i32
+  // CHECK-NEXT: nvvm.cp.async.bulk.tensor.prefetch %arg0, box[%arg2, %[[BELOW]]]
+  tma.prefetch %map[%row, %column] : !stepped
+  return
+}

@@ -115,3 +115,14 @@ tile.kernel @ring_of_a_cluster() attributes {cluster = 2} {
   // expected-error @below {{cannot be shared by a cluster of several blocks; write the multicast with the tma ops}}
   ring.create : !ring.ring<2 x [64xf32], scope = cluster>
 }
+
+// -----
+
+tile.kernel @tile_passed_to_a_helper() {
+  %zeros = arith.constant dense<0.0> : tensor<64xf32>
+  // expected-error @below {{not inlined}}
+  tile.helper "ignore"(%zeros) : (tensor<64xf32>) -> () {
+  ^bb0(%unused: tensor<64xf32>):
+    tile.helper_return
+  }
+}

@@ -289,3 +289,11 @@ func.func @elected_cluster_barrier() {
   }
   return
 }
+
+// -----
+
+func.func @load_without_a_map(%view: !tma.view<8xf32>, %full: !tma.mbarrier, %i: i32) {
+  // expected-error @below {{needs a '!tma.map'}}
+  tma.load %view[%i] to %view signal %full : !tma.view<8xf32>
+  return
+}

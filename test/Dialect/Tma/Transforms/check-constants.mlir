@@ -301,3 +301,21 @@ func.func @two_receivers(%view: !tma.view<8xf32>, %full: !tma.mbarrier) {
   tma.send %view to %theirs signal %signal : !theirs, !tma.cluster<!tma.mbarrier>
   return
 }
+
+// -----
+
+// The helper checks its index, so the read does not happen.
+tile.kernel @guarded_access() {
+  %c8 = arith.constant 8 : index
+  %table = tma.alloc count 8 : !tma.ptr<f32>
+  tile.helper "get"(%table, %c8) : (!tma.ptr<f32>, index) -> () {
+  ^bb0(%start: !tma.ptr<f32>, %i: index):
+    %size = arith.constant 8 : index
+    %is_inside = arith.cmpi ult, %i, %size : index
+    scf.if %is_inside {
+      %element = tma.offset %start[%i] : !tma.ptr<f32>
+      tma.read %element : !tma.ptr<f32>
+    }
+    tile.helper_return
+  }
+}
