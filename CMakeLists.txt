@@ -5,6 +5,8 @@ option(TILERING_BUILD_COMPILER
   "Build the compiler, beside the runtime and the simulator" ON)
 option(TILERING_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILERING_ENABLE_ASSERTIONS "Keep assertions in optimized builds" ON)
+option(TILERING_BUILD_FUZZERS
+  "Build the fuzzers, and everything else with their sanitizers" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -17,6 +19,12 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(TileRingDependencies)
 include(AddTileRing)
+
+if(TILERING_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined
+    -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 if(TILERING_BUILD_COMPILER)
   add_subdirectory(docs)

@@ -6,8 +6,16 @@ PYTHON := .venv/bin/python
 LIST_FILES := git ls-files -z --cached --others --exclude-standard
 WITH_C_FILES := $(LIST_FILES) '*.c' '*.cpp' '*.cu' '*.h' | xargs -0
 WITH_SHELL_FILES := $(LIST_FILES) '*.sh' .ci/run | xargs -0
+CONFIGURE := CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld cmake -S . -G Ninja \
+  -DCMAKE_PREFIX_PATH="$$(realpath .toolchain)" \
+  -DCMAKE_C_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
+  -DCMAKE_CXX_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
+  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 
-.PHONY: all setup demo test lint format gpu-kit docs clean
+FUZZ_TARGETS ?= ptx bundle npy
+FUZZ_SECONDS ?= 600
+
+.PHONY: all setup demo test fuzz lint format gpu-kit docs clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -17,17 +25,21 @@ setup:
 	@bash utils/setup/setup.sh
 
 build/build.ninja: | setup
-	CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld cmake -S . -B build -G Ninja \
-	  -DCMAKE_PREFIX_PATH="$$(realpath .toolchain)" \
-	  -DCMAKE_C_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
-	  -DCMAKE_CXX_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
-	  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_ARGS)
+	$(CONFIGURE) -B build $(CMAKE_ARGS)
+
+build-fuzz/build.ninja: | setup
+	$(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 \
+	  -DTILERING_BUILD_COMPILER=OFF -DTILERING_BUILD_FUZZERS=ON $(CMAKE_ARGS)
 
 demo: all
 	@PATH="$$PWD/build/bin:$$PATH" $(PYTHON) examples/demo.py
 
 test: all
 	@$(PYTHON) utils/run_tests.py build/test
+
+fuzz: build-fuzz/build.ninja
+	@cmake --build build-fuzz --target $(FUZZ_TARGETS:%=tilering-fuzz-%)
+	$(PYTHON) test/Fuzz/fuzz.py build-fuzz $(FUZZ_TARGETS) --seconds=$(FUZZ_SECONDS)
 
 # clang-tidy reads the generated and precompiled headers.
 lint: all
@@ -50,4 +62,4 @@ docs: build/build.ninja
 	@cmake --build build --target tilering-update-docs
 
 clean:
-	rm -rf build
+	rm -rf build build-fuzz

@@ -26,6 +26,7 @@ if(missing)
   return()
 endif()
 
+add_subdirectory(Fuzz)
 add_subdirectory(Layout)
 add_subdirectory(Runtime)
 add_subdirectory(Sim)

@@ -13,6 +13,7 @@ using namespace llvm;
 using namespace tilering;
 
 static constexpr int maxNesting = 32;
+static constexpr size_t maxValues = size_t{1} << 20;
 
 namespace {
 /// Reads one JSON value. Unlike `json::ObjectMapper` it refuses unknown fields,
@@ -144,9 +145,17 @@ private:
     result = *value;
   }
 
+  /// LLVM reads a number that no integer type holds as a double, and its own
+  /// conversion lets 2^63 through, which overflows.
+  std::optional<int64_t> getInteger() const {
+    if (source.getAsNumber() >= 0x1p63 && !source.getAsUINT64())
+      return std::nullopt;
+    return source.getAsInteger();
+  }
+
   template <typename T>
   void takeInteger(T &result, StringRef what) {
-    std::optional<int64_t> value = source.getAsInteger();
+    std::optional<int64_t> value = getInteger();
     if (!value || !std::in_range<T>(*value))
       return expected(what);
     result = static_cast<T>(*value);
@@ -174,9 +183,11 @@ private:
 };
 } // namespace
 
-/// LLVM's JSON parser recurses without a bound, so the depth is checked first.
-static Error checkNesting(StringRef text) {
+/// LLVM's JSON parser recurses without a bound, and takes some 5 KiB for even a
+/// small object, so the depth and the number of values are checked first.
+static Error checkStructure(StringRef text) {
   int depth = 0;
+  size_t numValues = 0;
   bool inString = false;
   for (size_t i = 0; i < text.size(); ++i) {
     char c = text[i];
@@ -189,6 +200,9 @@ static Error checkNesting(StringRef text) {
     else if ((c == '[' || c == '{') && ++depth > maxNesting)
       return makeError("byte {0}: nesting is limited to {1} levels", i,
                        maxNesting);
+    else if ((c == '[' || c == '{' || c == ',') && ++numValues > maxValues)
+      return makeError("byte {0}: a bundle is limited to {1} values", i,
+                       maxValues);
   }
   return Error::success();
 }
@@ -198,7 +212,7 @@ static Expected<T> parseDocument(StringRef text, Error (*verify)(const T &)) {
   if (text.size() > maxBundleBytes)
     return makeError("a bundle is limited to {0} bytes, but this one has {1}",
                      maxBundleBytes, text.size());
-  if (Error error = checkNesting(text))
+  if (Error error = checkStructure(text))
     return error;
   Expected<json::Value> document = json::parse(text);
   if (!document)

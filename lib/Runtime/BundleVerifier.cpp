@@ -155,10 +155,13 @@ private:
     case TensorMap:
       if (Error error = verifyShaped(parameter.argument))
         return error;
-      return locate(
-          "the tensor map of " +
-              describeArgument(arguments, parameter.argument),
-          verifyRecipe(parameter.tensorMap, arguments[parameter.argument]));
+      // A name may be long, so it is copied only for an error.
+      if (Error error =
+              verifyRecipe(parameter.tensorMap, arguments[parameter.argument]))
+        return locate("the tensor map of " +
+                          describeArgument(arguments, parameter.argument),
+                      std::move(error));
+      return Error::success();
     case Workspace:
       if (!variant.workspaceBytes)
         return makeError("the variant has no workspace");

@@ -9,6 +9,8 @@
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <charconv>
+
 using namespace llvm;
 
 namespace tilering::sim::ptx {
@@ -26,6 +28,22 @@ std::optional<uint64_t> Operand::getBitsAs(Type type) const {
   if (getBitWidth(type) == (kind == Kind::Single ? 32 : 64))
     return value;
   return std::nullopt;
+}
+
+void Initializer::append(uint64_t offset, uint64_t bits, unsigned size) {
+  if (runs.empty() || offset != getEnd())
+    runs.push_back({offset});
+  for (unsigned byte = 0; byte < size; ++byte)
+    runs.back().bytes.push_back(bits >> (8 * byte));
+}
+
+uint64_t Initializer::getEnd() const {
+  return runs.empty() ? 0 : runs.back().offset + runs.back().bytes.size();
+}
+
+void copy(const Initializer &initializer, uint8_t *zeros) {
+  for (const auto &[offset, bytes] : initializer.runs)
+    llvm::copy(bytes, zeros + offset);
 }
 
 namespace {
@@ -81,8 +99,8 @@ private:
   void parseTopLevel();
   std::optional<Space> acceptSpace();
   void parseInitialAddress(Variable &variable, Relocation relocation);
-  void parseInitialValue(Variable &variable, Type type);
-  void parseInitializer(Variable &variable, Type type,
+  void parseInitialValue(Variable &variable, Type type, uint64_t offset);
+  void parseInitializer(Variable &variable, Type type, uint64_t offset,
                         ArrayRef<uint64_t> extents);
   StringRef parseVariable(Space space, StringMap<Variable> &variables);
   void parseRegisters(Scope &scope);
@@ -293,8 +311,10 @@ Operand Parser::parseLiteral() {
     isMalformed |= text.size() != 16 || text.getAsInteger(16, literal.value);
   } else if (!text.starts_with_insensitive("0x") &&
              text.find_first_of(".eE") != StringRef::npos) {
+    // APFloat overruns its stack on some thousands of digits.
     double value = 0;
-    isMalformed |= text.getAsDouble(value);
+    auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    isMalformed |= error != std::errc() || end != text.end();
     literal.kind = Operand::Kind::Double;
     literal.value = bit_cast<uint64_t>(value);
   } else {
@@ -394,17 +414,16 @@ void Parser::parseInitialAddress(Variable &variable, Relocation relocation) {
   }
   if (accept("+") || token.text == "-")
     relocation.addend = parseLiteral().value;
-  relocation.offset = variable.initializer.size();
-  variable.initializer.resize(relocation.offset + relocation.size);
+  variable.initializer.append(relocation.offset, 0, relocation.size);
   variable.relocations.push_back(relocation);
 }
 
-void Parser::parseInitialValue(Variable &variable, Type type) {
+void Parser::parseInitialValue(Variable &variable, Type type, uint64_t offset) {
   unsigned size = getByteWidth(type);
   if (token.kind == Identifier) {
     if (size != 8 || isFloat(type))
       return failAhead("an address is not of type ." + getName(type));
-    return parseInitialAddress(variable, {.size = size});
+    return parseInitialAddress(variable, {.offset = offset, .size = size});
   }
   Operand literal = parseLiteral();
   // A mask picks one byte of an address.
@@ -412,34 +431,33 @@ void Parser::parseInitialValue(Variable &variable, Type type) {
     unsigned shift = alignDown(countr_zero(literal.value), 8) % 64;
     if (size != 1 || literal.value != uint64_t{0xFF} << shift)
       return fail("a mask must select one byte, for a type of 8 bits");
-    parseInitialAddress(variable, {.shift = shift, .size = size});
+    parseInitialAddress(variable,
+                        {.shift = shift, .offset = offset, .size = size});
     return expect(")");
   }
   std::optional<uint64_t> bits = literal.getBitsAs(type);
   if (!bits)
     return fail("the initializer is not of type ." + getName(type));
-  for (unsigned byte = 0; byte < size; ++byte)
-    variable.initializer.push_back(*bits >> (8 * byte));
+  variable.initializer.append(offset, *bits, size);
 }
 
 /// An extent of 0 is that of an array without a size.
-void Parser::parseInitializer(Variable &variable, Type type,
+void Parser::parseInitializer(Variable &variable, Type type, uint64_t offset,
                               ArrayRef<uint64_t> extents) {
   if (extents.empty())
-    return parseInitialValue(variable, type);
+    return parseInitialValue(variable, type, offset);
   uint64_t stride =
       product_of(extents.drop_front(), uint64_t{getByteWidth(type)});
-  uint64_t start = variable.initializer.size();
   uint64_t count = 0;
   expect("{");
   do {
     if (extents.front() != 0 && count == extents.front())
       return fail("the initializer is longer than its variable");
-    if (initializedBytes + start + ((count + 1) * stride) > maxVariableBytes)
+    if (initializedBytes + offset + ((count + 1) * stride) > maxVariableBytes)
       return fail("the initializers are larger than the limit of 1 GiB");
     // A short row ends with zeros.
-    variable.initializer.resize(start + (count++ * stride));
-    parseInitializer(variable, type, extents.drop_front());
+    parseInitializer(variable, type, offset + (count++ * stride),
+                     extents.drop_front());
   } while (accept(","));
   expect("}");
   if (extents.front() == 0)
@@ -480,8 +498,8 @@ StringRef Parser::parseVariable(Space space, StringMap<Variable> &variables) {
     if (variable.size == 0)
       fail("the initializer is longer than its variable");
     variable.isDynamic = false;
-    parseInitializer(variable, type, extents);
-    initializedBytes += variable.initializer.size();
+    parseInitializer(variable, type, /*offset=*/0, extents);
+    initializedBytes += variable.initializer.getEnd();
   }
   if (variable.isDynamic && space != Space::Shared)
     fail("'" + name + "' needs a size");

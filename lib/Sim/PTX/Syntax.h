@@ -95,13 +95,32 @@ struct Relocation {
   unsigned line = 0;
 };
 
+/// The initial bytes that a variable's text spells out. The zeros that end a
+/// short row are not stored, since a few characters can imply a gibibyte.
+class Initializer {
+public:
+  /// Adds the low `size` bytes of `bits`, at or after the end.
+  void append(uint64_t offset, uint64_t bits, unsigned size);
+  uint64_t getEnd() const;
+
+  /// Writes the bytes to a variable that holds `zeros`.
+  friend void copy(const Initializer &initializer, uint8_t *zeros);
+
+private:
+  struct Run {
+    uint64_t offset;
+    std::vector<uint8_t> bytes;
+  };
+  std::vector<Run> runs;
+};
+
 struct Variable {
   Space space = Space::Global;
   uint64_t size = 0;
   uint64_t alignment = 1;
   /// An array without a size, which the launch gives.
   bool isDynamic = false;
-  std::vector<uint8_t> initializer;
+  Initializer initializer;
   std::vector<Relocation> relocations;
 };
 
