@@ -3,6 +3,7 @@
 #include "tilering/Analysis/Memory.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
@@ -39,6 +40,27 @@ bool tilering::stowsPointer(OpOperand &use) {
          !tma::isAggregate(type) && tma::holdsPointer(type);
 }
 
+/// Returns true if the program's text does not show where the pointers that
+/// `op` returns come from.
+static bool hidesOrigin(Operation *op) {
+  return isa_and_nonnull<tma::ReadOp, LLVM::IntToPtrOp, LLVM::LoadOp>(op);
+}
+
+static bool isUntyped(tma::Field pointer) {
+  return isa<LLVM::LLVMPointerType>(tma::getType(pointer));
+}
+
+bool tilering::isGlobal(Value root) {
+  return isa<BlockArgument>(root) ||
+         (hidesOrigin(root.getDefiningOp()) &&
+          llvm::any_of(tma::getPointerFields(root), isUntyped));
+}
+
+bool tilering::isUnmasked(Operation *op) {
+  return isa<LLVM::LoadOp, memref::LoadOp, memref::SubViewOp,
+             tile::ReadElementOp, tma::ReadOp>(op);
+}
+
 void MemoryRoots::scanKernel(Operation *op) {
   if (stowed)
     return;
@@ -46,44 +68,59 @@ void MemoryRoots::scanKernel(Operation *op) {
   op->getParentOfType<tile::KernelOp>().walk([&](Operation *nested) {
     if (isa<tma::DynamicSharedOp>(nested) && !dynamicMemory)
       dynamicMemory = nested->getResult(0);
+    if (hidesOrigin(nested) && !hostMemory && isGlobal(nested->getResult(0)))
+      hostMemory = nested->getResult(0);
     // An integer has lost the pointer's type, and is filed under none.
     bool isNumber = isa<tma::AddressOp, LLVM::PtrToIntOp>(nested);
-    for (OpOperand &use : nested->getOpOperands())
-      if (stowsPointer(use))
-        (*stowed)[isNumber ? Type() : use.get().getType()].push_back(use.get());
+    if (isNumber || isa<tma::WriteOp, LLVM::StoreOp>(nested))
+      for (tma::Field pointer : tma::getPointerFields(nested->getOperand(0)))
+        (*stowed)[isNumber ? Type() : tma::getType(pointer)].push_back(pointer);
   });
 }
 
-SmallVector<Value> MemoryRoots::getParents(Value value) {
+SmallVector<tma::Field> MemoryRoots::getParents(tma::Field pointer) {
+  if (std::optional<tma::Field> source = tma::lookThroughAggregate(pointer))
+    return {*source};
+  auto [value, path] = pointer;
   Operation *op = value.getDefiningOp();
   if (isa_and_nonnull<tma::DynamicSharedOp>(op)) {
     scanKernel(op);
-    return SmallVector<Value>(value != dynamicMemory, dynamicMemory);
+    return SmallVector<tma::Field>(value != dynamicMemory,
+                                   {dynamicMemory, path});
   }
-  if (isa_and_nonnull<tma::ReadOp, tma::UnpackOp, LLVM::ExtractValueOp,
-                      LLVM::IntToPtrOp, LLVM::LoadOp>(op)) {
+  if (hidesOrigin(op)) {
     scanKernel(op);
-    return stowed->lookup(isa<LLVM::IntToPtrOp>(op) ? Type() : value.getType());
+    return stowed->lookup(isa<LLVM::IntToPtrOp>(op) ? Type()
+                                                    : tma::getType(pointer));
   }
   if (auto view = dyn_cast_or_null<ViewLikeOpInterface>(op))
-    return {view.getViewSource()};
+    return {{view.getViewSource(), path}};
   if (isa_and_nonnull<tma::StageOp, ring::AcquireOp, ring::WaitOp>(op))
-    return {op->getOperand(0)};
-  return getForwardedValues(value);
+    return {{op->getOperand(0), path}};
+  return llvm::map_to_vector(getForwardedValues(value), [&](Value source) {
+    return tma::Field(source, path);
+  });
 }
 
 SmallVector<Value, 1> MemoryRoots::get(Value value) {
-  SetVector<Value> seen, roots;
-  seen.insert(value);
+  SetVector<tma::Field> seen;
+  SetVector<Value> roots;
+  if (tma::isAggregate(value.getType()))
+    seen.insert_range(tma::getPointerFields(value));
+  else
+    seen.insert(tma::getField(value));
   for (size_t next = 0; next < seen.size(); ++next) {
-    Value current = seen[next];
-    if (auto known = cache.find(current); known != cache.end()) {
+    tma::Field current = seen[next];
+    if (auto known = cache.find(current.first);
+        known != cache.end() && tma::getPath(current).empty()) {
       roots.insert_range(known->second);
       continue;
     }
-    SmallVector<Value> parents = getParents(current);
-    if (parents.empty())
-      roots.insert(current);
+    SmallVector<tma::Field> parents = getParents(current);
+    if (hidesOrigin(current.first.getDefiningOp()) && isUntyped(current))
+      roots.insert(hostMemory ? hostMemory : current.first);
+    else if (parents.empty())
+      roots.insert(current.first);
     seen.insert_range(parents);
   }
   return cache[value] = llvm::to_vector<1>(roots);

@@ -1,6 +1,7 @@
 //===- FitStages.cpp - The default number of stages -----------------------===//
 
 #include "Schedule.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Pipelines/Pipelines.h"
 
@@ -90,6 +91,10 @@ private:
       return failure();
     int64_t available =
         chip->getSharedBytes(kernel.getBlocksPerMultiprocessor());
+    // A size that only the launch knows must fit what the stages leave.
+    for (auto reserve : kernel.getOps<tile::ReserveSharedOp>())
+      available -= std::clamp<int64_t>(
+          getConstantIntValue(reserve.getBytes()).value_or(0), 0, available);
     FailureOr<int64_t> bytes = measure(kernel, 1);
     if (failed(bytes))
       return failure();

@@ -161,3 +161,22 @@ tile.kernel @rings_fit_only_one_after_the_other(%A: !array, %i: index, %j: index
   %d = tile.load %deep[%j, %j] : !deep
   %second = tile.mma %c, %d, %first : tensor<128x256xf16>, tensor<256x8xf16> -> !sum
 }
+
+// CHECK-LABEL: @memory_reserved
+tile.kernel @memory_reserved(%A: !array, %C: !array, %n: index)
+    attributes {target = "sm_90a", warps = 8} {
+  // CHECK-SAME: stages = 5 :
+  %bytes = arith.constant 65536 : index
+  tile.reserve_shared %bytes
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %from = tile.partition %A : !tiles
+  %to = tile.partition %C : !tiles
+  %zero = arith.constant dense<0.0> : !tile
+  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !tile {
+    %x = tile.load %from[%k, %n] : !tiles
+    %next = arith.addf %sum, %x : !tile
+    scf.yield %next : !tile
+  }
+  tile.store %total, %to[%n, %n] : !tiles
+}

@@ -4,9 +4,9 @@
 // points into: a kernel argument, a `tma.alloc` or a `ring.create`. A value
 // that control flow chooses has several, and all stages of a buffer share one.
 // So does all dynamic shared memory. A peer's buffer counts as the block's own,
-// since the peer runs the same program. A pointer that comes out of an
-// aggregate or of memory has the roots of all those of its type that went into
-// one.
+// since the peer runs the same program. A pointer that comes out of memory has
+// the roots of all those of its type that went in. If it is untyped it may also
+// be from the host, and all such pointers share one more root.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,7 @@
 #define TILERING_ANALYSIS_MEMORY_H
 
 #include "tilering/Dialect/Tile/IR/Tile.h"
+#include "tilering/Dialect/Tma/IR/Fields.h"
 
 namespace tilering {
 
@@ -24,6 +25,13 @@ llvm::SmallVector<mlir::Value> getForwardedValues(mlir::Value value);
 /// Returns true if `use` puts a pointer into an aggregate, memory or an
 /// integer.
 bool stowsPointer(mlir::OpOperand &use);
+
+/// Returns true if `root` stands for global memory.
+bool isGlobal(mlir::Value root);
+
+/// Returns true if `op` reads, or makes a view, without heeding any bounds. The
+/// program may have guarded it by an assertion.
+bool isUnmasked(mlir::Operation *op);
 
 struct Access {
   mlir::Value root;
@@ -39,14 +47,14 @@ public:
   llvm::SmallVector<Access, 2> getAccesses(mlir::Operation *op);
 
 private:
-  /// Returns the values into whose memory `value` points directly.
-  llvm::SmallVector<mlir::Value> getParents(mlir::Value value);
-  /// Fills the next two members, for the kernel that holds `op`.
+  /// Returns the pointers into whose memory `pointer` points directly.
+  llvm::SmallVector<tma::Field> getParents(tma::Field pointer);
+  /// Fills the next three members, for the kernel that holds `op`.
   void scanKernel(mlir::Operation *op);
 
-  std::optional<llvm::DenseMap<mlir::Type, llvm::SmallVector<mlir::Value>>>
+  std::optional<llvm::DenseMap<mlir::Type, llvm::SmallVector<tma::Field>>>
       stowed;
-  mlir::Value dynamicMemory;
+  mlir::Value dynamicMemory, hostMemory;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value, 1>> cache;
 };
 

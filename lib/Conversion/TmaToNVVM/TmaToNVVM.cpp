@@ -1,6 +1,7 @@
 //===- TmaToNVVM.cpp - The tma dialect as NVVM ----------------------------===//
 
 #include "TmaToNVVM/Patterns.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tilering/Conversion/Passes.h"
@@ -71,6 +72,10 @@ static LogicalResult checkIsReady(Operation *op) {
   if (isa_and_nonnull<TmaDialect>(op->getDialect()) &&
       !op->getParentOfType<FunctionOpInterface>())
     return op->emitOpError("must be inside a function");
+  if (isa_and_nonnull<TmaDialect>(op->getDialect()) &&
+      op->getParentOfType<gpu::LaunchOp>())
+    return op->emitOpError(
+        "is inside a 'gpu.launch'; run --gpu-kernel-outlining first");
   if (isKernel(op) && cast<ThreadGroupOpInterface>(op).getNumWarps() == 0)
     return op->emitError("kernel has no warps; run --tile-prepare first");
 

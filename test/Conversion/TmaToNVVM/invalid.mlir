@@ -60,3 +60,15 @@ func.func @element_type_of_llvm(%n: i32) {
   llvm.alloca %n x !llvm.struct<(!tma.mbarrier)> : (i32) -> !llvm.ptr
   return
 }
+
+// -----
+
+func.func @not_outlined(%n: index) {
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %n, %gz = %n)
+      threads(%tx, %ty, %tz) in (%sx = %n, %sy = %n, %sz = %n) {
+    // expected-error @below {{is inside a 'gpu.launch'; run --gpu-kernel-outlining first}}
+    tma.alloc : !tma.mbarrier
+    gpu.terminator
+  }
+  return
+}

@@ -34,7 +34,7 @@ gpu.module @device {
 // -----
 
 !padded = !tma.ptr<tuple<i8, !tma.mbarrier>>
-!packed = !tma.ptr<!llvm.struct<packed (i8, !tma.mbarrier)>>
+!packed = !tma.ptr<!llvm.struct<packed (i8, !tma.cluster<!tma.mbarrier>)>>
 
 // CHECK-LABEL: @offsets(
 func.func @offsets(%padded: !padded, %packed: !packed, %view: !tma.view<8x32xf32 order [1, 0]>)
@@ -76,7 +76,7 @@ func.func @address_spaces(%generic: !llvm.ptr, %raw: !tma.ptr<i8>, %rank: index)
 // The array is made once, however often the loop comes to it.
 // CHECK-LABEL: @memory(
 func.func @memory(%from: !tma.cluster<!packed>, %full: !tma.mbarrier, %n: index)
-    -> !llvm.struct<packed (i8, !tma.mbarrier)> {
+    -> !llvm.struct<packed (i8, !tma.cluster<!tma.mbarrier>)> {
   // CHECK: %[[SLOTS:.+]] = llvm.alloca %{{.+}} x !llvm.ptr<3> {alignment = 8 : i64}
   // CHECK: scf.for
   // CHECK-NEXT: llvm.store %arg1, %[[SLOTS]] {alignment = 8 : i64} : !llvm.ptr<3>, !llvm.ptr
@@ -85,7 +85,7 @@ func.func @memory(%from: !tma.cluster<!packed>, %full: !tma.mbarrier, %n: index)
     %slots = tma.alloca count 4 : !tma.local<!tma.mbarrier>
     tma.write %full, %slots : !tma.local<!tma.mbarrier>
   }
-  // CHECK: llvm.load %arg0 {alignment = 1 : i64} : !llvm.ptr<7> -> !llvm.struct<packed (i8, ptr<3>)>
+  // CHECK: llvm.load %arg0 {alignment = 1 : i64} : !llvm.ptr<7> -> !llvm.struct<packed (i8, ptr<7>)>
   %pair = tma.read %from : !tma.cluster<!packed>
-  return %pair : !llvm.struct<packed (i8, !tma.mbarrier)>
+  return %pair : !llvm.struct<packed (i8, !tma.cluster<!tma.mbarrier>)>
 }

@@ -1,6 +1,5 @@
 //===- RunAhead.cpp - Pipelining within one role --------------------------===//
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -45,23 +44,37 @@ static bool mayRunEarly(Operation *op, MemoryRoots &roots,
   return !result.wasInterrupted();
 }
 
+static bool holds(Operation *op, function_ref<bool(Operation *)> matches) {
+  return op
+      ->walk([&](Operation *nested) -> WalkResult {
+        return failure(matches(nested));
+      })
+      .wasInterrupted();
+}
+
 /// Returns true if `loop` holds an op that must come before `ops` of later
-/// steps: an atomic that acquires, or a check that may guard an unmasked
-/// access.
-static bool mayBeForbidden(scf::ForOp loop, ArrayRef<Operation *> ops) {
-  bool needsGuard = llvm::any_of(ops, [](Operation *op) {
-    return op
-        ->walk([](Operation *nested) -> WalkResult {
-          return failure(isa<memref::LoadOp, memref::SubViewOp>(nested));
-        })
-        .wasInterrupted();
+/// steps: an atomic that acquires, a check that may guard an unmasked access,
+/// or a wait for memory that is written outside the loop or by a peer.
+static bool mayBeForbidden(scf::ForOp loop, ArrayRef<Operation *> ops,
+                           MemoryRoots &roots) {
+  auto anyHolds = [&](function_ref<bool(Operation *)> matches) {
+    return llvm::any_of(ops, [&](Operation *op) { return holds(op, matches); });
+  };
+  auto acquires = [](Operation *op) {
+    return isa<tile::AtomicOp>(op) && cast<tile::AtomicOp>(op).acquires();
+  };
+  if (holds(loop, acquires) ||
+      (anyHolds(isUnmasked) && holds(loop, llvm::IsaPred<tile::AssertOp>)))
+    return true;
+  if (!holds(loop, llvm::IsaPred<tma::ClusterWaitOp, tma::StoreWaitOp,
+                                 tma::SyncOp, tma::WaitOp>))
+    return false;
+  MemoryUses uses(loop->getParentOfType<tile::KernelOp>(), roots);
+  return anyHolds([&](Operation *op) {
+    return llvm::any_of(roots.getAccesses(op), [&](const Access &access) {
+      return !access.isWrite && !uses.getWriters(access.root).empty();
+    });
   });
-  WalkResult result = loop.walk([&](Operation *op) -> WalkResult {
-    auto atomic = dyn_cast<tile::AtomicOp>(op);
-    return failure(atomic ? atomic.acquires()
-                          : needsGuard && isa<tile::AssertOp>(op));
-  });
-  return result.wasInterrupted();
 }
 
 /// Completes `production.ops`. Fails if they depend on an earlier step.
@@ -90,7 +103,7 @@ static LogicalResult collectOps(Production &production) {
       ops.insert(input.getDefiningOp());
     }
   }
-  if (mayBeForbidden(loop, ops.getArrayRef()))
+  if (mayBeForbidden(loop, ops.getArrayRef(), roots))
     return failure();
   production.ops = ops.takeVector();
   llvm::sort(production.ops, [](Operation *lhs, Operation *rhs) {

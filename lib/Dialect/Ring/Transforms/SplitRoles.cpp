@@ -8,7 +8,6 @@
 
 #include "Slice.h"
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -158,8 +157,7 @@ Operation *RoleSplitter::findUnclonable(const Slice &slice) {
          llvm::any_of(op->getResultTypes(), tile::getLayout)))
       return op;
     for (const Access &access : roots.getAccesses(op))
-      if (isa<BlockArgument>(access.root) &&
-          !uses.getWriters(access.root).empty())
+      if (isGlobal(access.root) && !uses.getWriters(access.root).empty())
         return op;
   }
   return nullptr;
@@ -168,8 +166,7 @@ Operation *RoleSplitter::findUnclonable(const Slice &slice) {
 /// A check of scalars may guard an unmasked access, which "load" would reach
 /// first.
 void RoleSplitter::repeatAssertions() {
-  if (llvm::none_of(load.getOps(),
-                    llvm::IsaPred<memref::LoadOp, memref::SubViewOp>))
+  if (llvm::none_of(load.getOps(), isUnmasked))
     return;
   kernel.walk([&](tile::AssertOp check) {
     Slice inputs(kernel);
@@ -207,7 +204,11 @@ Operation *RoleSplitter::plan() {
   for (Operation *op : load.getOps()) {
     if (isa<AcquireOp>(op) && (math.contains(op) || atomics.mayPrecede(op)))
       return op;
-    if (isa<CreateOp>(op) || (isa<tma::AllocOp>(op) && math.contains(op)))
+    bool isSharedBuffer = isa<tma::AllocOp>(op) && math.contains(op);
+    // A helper sees nothing of what its role captures.
+    if (isSharedBuffer && op->getParentOfType<tile::HelperOp>())
+      return op;
+    if (isa<CreateOp>(op) || isSharedBuffer)
       common.insert(op);
   }
   for (Operation *op : math.getOps())

@@ -4,6 +4,7 @@ tilering_add_mlir_library(TileRingTileTransforms
   AssignLayouts.cpp
   AssignRegisterLayouts.cpp
   AssignSharedLayouts.cpp
+  CheckPointers.cpp
   ConvertLayouts.cpp
   ExpandPrint.cpp
   FlattenArguments.cpp

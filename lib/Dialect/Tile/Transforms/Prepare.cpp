@@ -1,6 +1,7 @@
 //===- Prepare.cpp - The entrance to the pipeline -------------------------===//
 
 #include "Arithmetic.h"
+#include "CheckPointers.h"
 #include "FlattenArguments.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -24,7 +25,6 @@ using namespace tilering;
 using namespace tilering::tile;
 
 static constexpr unsigned maxRegionDepth = 64;
-static constexpr uint64_t maxLocalBytes = 512 * 1024;
 
 static bool isScalar(Type type) {
   return tma::isStorable(type) || type.isIndex() || type.isSignlessInteger(1);
@@ -55,34 +55,7 @@ static LogicalResult checkType(Value value) {
   return emit() << "a value of type " << type << " cannot be lowered";
 }
 
-/// A helper that stays a function has no share in the kernel's tiles, rings and
-/// launch.
-static LogicalResult checkOpInHelper(Operation *op, HelperOp helper) {
-  if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
-      llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
-      !isa<tma::TensorMapOp>(op) &&
-      (!isa_and_nonnull<TileDialect, ring::RingDialect>(op->getDialect()) ||
-       isa<AssertOp, HelperOp, HelperReturnOp, PrintOp>(op)))
-    return success();
-  InFlightDiagnostic error =
-      op->emitOpError("cannot be in a helper that is not inlined, which can "
-                      "have no tiles or rings and must be passed its maps");
-  error.attachNote(helper.getLoc()) << "the call is here";
-  return error;
-}
-
 static LogicalResult checkOp(Operation *op) {
-  if (auto helper = op->getParentOfType<HelperOp>();
-      helper && failed(checkOpInHelper(op, helper)))
-    return failure();
-  if (auto local = dyn_cast<tma::AllocaOp>(op);
-      local && local.getCount().value_or(1) *
-                       tma::getExtent(local.getType().getElementType()).bytes >
-                   maxLocalBytes)
-    return op->emitOpError() << "needs more than a thread's " << maxLocalBytes
-                             << " bytes of local memory";
-  if (isa<LLVM::StoreOp>(op))
-    return tma::verifyRunsInOneThread(op);
   if (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op->getDialect()))
     return checkArithmetic(op);
   if (auto dim = dyn_cast<memref::DimOp>(op)) {
@@ -100,8 +73,8 @@ static LogicalResult checkOp(Operation *op) {
           gpu::BlockIdOp, gpu::ClusterBlockIdOp, gpu::ClusterIdOp,
           gpu::GridDimOp, LLVM::AddrSpaceCastOp, LLVM::ExtractValueOp,
           LLVM::GEPOp, LLVM::InsertValueOp, LLVM::IntToPtrOp, LLVM::LoadOp,
-          LLVM::PtrToIntOp, memref::CastOp, memref::LoadOp, memref::StoreOp,
-          memref::SubViewOp, tensor::SplatOp>(op))
+          LLVM::PtrToIntOp, LLVM::StoreOp, memref::CastOp, memref::LoadOp,
+          memref::StoreOp, memref::SubViewOp, tensor::SplatOp>(op))
     return success();
   return op->emitOpError("cannot be lowered inside a kernel");
 }
@@ -208,7 +181,7 @@ struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
       return kernel.emitError("only --tile-add-variants may set 'variant_of'");
     flattenArguments(kernel);
     if (failed(checkArguments(kernel)) || failed(checkRegions(kernel, 0)) ||
-        failed(checkLaunch(kernel)))
+        failed(checkPointers(kernel)) || failed(checkLaunch(kernel)))
       return failure();
 
     int64_t warps = kernel.getWarps().value_or(getDefaultWarps(kernel));

@@ -1,5 +1,6 @@
 tilering_add_mlir_library(TileRingTmaDialect
   Carriers.cpp
+  Fields.cpp
   MapType.cpp
   TmaCopyOps.cpp
   TmaOps.cpp

@@ -271,6 +271,20 @@ LogicalResult ClusterType::verify(function_ref<InFlightDiagnostic()> emitError,
     return emitError() << "a pointer into the cluster must be of a '!tma.ptr', "
                           "a view or an mbarrier, but is of "
                        << pointer;
+  // Reading or sending one would make a peer's pointer pass for the block's.
+  Type own;
+  if (auto elements = dyn_cast<PointerType>(pointer))
+    elements.getElementType().walk<WalkOrder::PreOrder>([&](Type part) {
+      if (isa<ClusterType>(part))
+        return WalkResult::skip();
+      if (part.hasTrait<InSharedMemory>() || isa<LocalType>(part))
+        own = part;
+      return own ? WalkResult::interrupt() : WalkResult::advance();
+    });
+  if (own)
+    return emitError() << "memory in the cluster cannot hold a " << own
+                       << ", which only one block can use; store a "
+                          "'!tma.cluster' pointer";
   return success();
 }
 

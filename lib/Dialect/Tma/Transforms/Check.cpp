@@ -17,12 +17,21 @@ using namespace tilering::tma;
 
 SmallVector<Value> tma::getSources(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
-  if (argument && argument.getOwner()->isEntryBlock()) {
-    Operation *owner = argument.getOwner()->getParentOp();
+  Operation *owner =
+      argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
+  if (!argument || argument.getOwner()->isEntryBlock()) {
     if (isa<FunctionOpInterface>(owner))
       return {};
-    if (isa<ThreadGroupOpInterface>(owner))
+    if (argument && isa<ThreadGroupOpInterface>(owner))
       return {owner->getOperand(argument.getArgNumber())};
+    // `getControlFlowPredecessors` overlooks the induction variable when it
+    // numbers a loop's arguments.
+    if (auto branch = dyn_cast<RegionBranchOpInterface>(owner)) {
+      RegionBranchInverseSuccessorMapping mapping;
+      branch.getSuccessorInputOperandMapping(mapping);
+      return llvm::map_to_vector(mapping.lookup(value),
+                                 [](OpOperand *use) { return use->get(); });
+    }
   }
   return getControlFlowPredecessors(value).value_or(SmallVector<Value>());
 }

@@ -30,7 +30,7 @@ public:
   LogicalResult check(Operation *op);
 
 private:
-  std::optional<Place> getPlace(Value pointer);
+  std::optional<Place> getPlace(Operation *user, Value pointer);
   LogicalResult checkPlace(Operation *op, Value pointer, int64_t alignment,
                            int64_t bytes);
   LogicalResult derive(Operation *op, std::optional<Place> place, Value count,
@@ -42,12 +42,27 @@ private:
 };
 } // namespace
 
-/// Looks through captures and the arguments and results of helpers.
-static Value getOnlySource(Value value) {
+/// Returns true if `user` runs only on some condition within `outer`.
+static bool isGuardedWithin(Operation *user, Operation *outer) {
+  for (Operation *op = user->getParentOp(); op && outer->isProperAncestor(op);
+       op = op->getParentOp())
+    if (isa<RegionBranchOpInterface>(op) &&
+        !op->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      return true;
+  return false;
+}
+
+/// Looks through captures and the arguments and results of helpers. Nothing
+/// folds a branch on such an argument, so `user` may be dead for its value.
+static Value getOnlySource(Operation *user, Value value) {
   SmallPtrSet<Value, 4> seen;
-  while (seen.insert(value).second)
+  while (seen.insert(value).second) {
+    if (isa<BlockArgument>(value) &&
+        isGuardedWithin(user, value.getParentBlock()->getParentOp()))
+      break;
     if (SmallVector<Value> sources = getSources(value); sources.size() == 1)
       value = sources.front();
+  }
   return value;
 }
 
@@ -56,18 +71,18 @@ static int64_t getClusterSize(Operation *op) {
   return group ? group.getClusterSize() : maxClusterSize;
 }
 
-static std::optional<int64_t> getConstant(Value value) {
-  return value ? getConstantIntValue(getOnlySource(value)) : std::nullopt;
+static std::optional<int64_t> getConstant(Operation *user, Value value) {
+  return value ? getConstantIntValue(getOnlySource(user, value)) : std::nullopt;
 }
 
-std::optional<Place> ConstantChecker::getPlace(Value pointer) {
-  auto found = places.find(getOnlySource(pointer));
+std::optional<Place> ConstantChecker::getPlace(Operation *user, Value pointer) {
+  auto found = places.find(getOnlySource(user, pointer));
   return found == places.end() ? std::nullopt : std::optional(found->second);
 }
 
 LogicalResult ConstantChecker::checkPlace(Operation *op, Value pointer,
                                           int64_t alignment, int64_t bytes) {
-  std::optional<Place> place = getPlace(pointer);
+  std::optional<Place> place = getPlace(op, pointer);
   if (!place)
     return success();
   bool isAligned =
@@ -94,12 +109,14 @@ LogicalResult ConstantChecker::checkPlace(Operation *op, Value pointer,
 /// past `place`, or at it if there is no count.
 LogicalResult ConstantChecker::derive(Operation *op, std::optional<Place> place,
                                       Value count, int64_t stride) {
-  std::optional<int64_t> steps = count ? getConstant(count) : 0;
+  std::optional<int64_t> steps = count ? getConstant(op, count) : 0;
   if (!place || !steps)
     return success();
   if (*steps > maxDistance || *steps < -maxDistance ||
       std::abs(place->offset + *steps * stride) > maxDistance)
-    return op->emitOpError("points outside shared memory");
+    return op->emitOpError()
+           << "points outside "
+           << (isa<AllocaOp>(place->origin) ? "local" : "shared") << " memory";
   place->offset += *steps * stride;
   Value result = op->getResult(0);
   places.try_emplace(result, *place);
@@ -123,7 +140,7 @@ static LogicalResult checkSize(Operation *op, std::optional<int64_t> bytes) {
 /// Checks a plain copy of `count` elements at `pointer`.
 LogicalResult ConstantChecker::checkRun(Operation *op, Value pointer,
                                         Value count) {
-  std::optional<int64_t> bytes = getConstant(count);
+  std::optional<int64_t> bytes = getConstant(op, count);
   if (bytes && (*bytes > maxDistance || *bytes < -maxDistance))
     return op->emitOpError() << "cannot copy " << *bytes << " elements";
   if (bytes)
@@ -134,11 +151,12 @@ LogicalResult ConstantChecker::checkRun(Operation *op, Value pointer,
 }
 
 /// A map that has no layout yet will follow its array's strides.
-static std::optional<int64_t> getInnermostDim(TypedValue<MapType> descriptor) {
+static std::optional<int64_t> getInnermostDim(Operation *user,
+                                              TypedValue<MapType> descriptor) {
   MapType map = descriptor.getType();
   if (map.isIm2col() || map.getView().hasLayout())
     return map.getArrayOrder().front();
-  auto source = getOnlySource(descriptor).getDefiningOp<TensorMapOp>();
+  auto source = getOnlySource(user, descriptor).getDefiningOp<TensorMapOp>();
   if (!source)
     return std::nullopt;
   SmallVector<int64_t> dims = map.getTileDims();
@@ -148,8 +166,8 @@ static std::optional<int64_t> getInnermostDim(TypedValue<MapType> descriptor) {
 static LogicalResult checkTile(Operation *op, TypedValue<MapType> descriptor,
                                ValueRange coordinates, ValueRange offsets) {
   MapType map = descriptor.getType();
-  if (std::optional<int64_t> innermost = getInnermostDim(descriptor)) {
-    int64_t bytes = getConstant(coordinates[*innermost]).value_or(0) *
+  if (std::optional<int64_t> innermost = getInnermostDim(op, descriptor)) {
+    int64_t bytes = getConstant(op, coordinates[*innermost]).value_or(0) *
                     map.getView().getElementBytes();
     if (bytes % arrayAlignment)
       return op->emitOpError()
@@ -157,10 +175,10 @@ static LogicalResult checkTile(Operation *op, TypedValue<MapType> descriptor,
              << arrayAlignment << " bytes, but it is " << bytes;
   }
   for (Value coordinate : coordinates)
-    if (isa<StoreOp>(op) && getConstant(coordinate).value_or(0) < 0)
+    if (isa<StoreOp>(op) && getConstant(op, coordinate).value_or(0) < 0)
       return op->emitOpError("cannot have a negative coordinate");
   for (Value offset : offsets) {
-    auto value = static_cast<uint16_t>(getConstant(offset).value_or(0));
+    auto value = static_cast<uint16_t>(getConstant(op, offset).value_or(0));
     uint64_t limit = llvm::maxUIntN(getIm2colBits(map.getSpatialRank()));
     if (value > limit)
       return op->emitOpError()
@@ -171,7 +189,7 @@ static LogicalResult checkTile(Operation *op, TypedValue<MapType> descriptor,
 
 static LogicalResult checkMulticast(SignallingCopyOpInterface copy) {
   auto mask =
-      static_cast<uint16_t>(getConstant(copy.getMulticast()).value_or(1));
+      static_cast<uint16_t>(getConstant(copy, copy.getMulticast()).value_or(1));
   if (mask != 0 && llvm::isUIntN(getClusterSize(copy), mask))
     return success();
   return copy.emitOpError()
@@ -179,17 +197,17 @@ static LogicalResult checkMulticast(SignallingCopyOpInterface copy) {
          << " blocks, but has " << mask;
 }
 
-static std::optional<int64_t> getRank(Value pointer) {
-  auto peer = getOnlySource(pointer).getDefiningOp<PeerOp>();
-  return peer ? getConstant(peer.getRank()) : std::nullopt;
+static std::optional<int64_t> getRank(Operation *user, Value pointer) {
+  auto peer = getOnlySource(user, pointer).getDefiningOp<PeerOp>();
+  return peer ? getConstant(user, peer.getRank()) : std::nullopt;
 }
 
 static LogicalResult checkReceiver(SignallingCopyOpInterface copy) {
   if (isa<SendOp>(copy) &&
-      getOnlySource(copy.getDestination()).getDefiningOp<ToClusterOp>())
+      getOnlySource(copy, copy.getDestination()).getDefiningOp<ToClusterOp>())
     return copy.emitOpError("needs a destination in another block");
-  std::optional<int64_t> data = getRank(copy.getDestination());
-  std::optional<int64_t> signal = getRank(copy.getMbarrier());
+  std::optional<int64_t> data = getRank(copy, copy.getDestination());
+  std::optional<int64_t> signal = getRank(copy, copy.getMbarrier());
   if (!data || !signal || data == signal)
     return success();
   return copy.emitOpError()
@@ -200,7 +218,7 @@ static LogicalResult checkReceiver(SignallingCopyOpInterface copy) {
 
 static LogicalResult checkRange(Operation *op, Value value, StringRef what,
                                 int64_t last) {
-  int64_t number = getConstant(value).value_or(0);
+  int64_t number = getConstant(op, value).value_or(0);
   if (number >= 0 && number <= last)
     return success();
   return op->emitOpError() << "needs " << what << " from 0 to " << last
@@ -208,7 +226,7 @@ static LogicalResult checkRange(Operation *op, Value value, StringRef what,
 }
 
 static LogicalResult checkRank(PeerOp op) {
-  int64_t rank = getConstant(op.getRank()).value_or(0);
+  int64_t rank = getConstant(op, op.getRank()).value_or(0);
   if (rank >= 0 && rank < getClusterSize(op))
     return success();
   return op.emitOpError() << "needs the rank of one of the cluster's "
@@ -229,19 +247,25 @@ LogicalResult ConstantChecker::check(Operation *op) {
               alloc, Place{op, alloc.getAlignment(), alloc.getNumBytes()});
         return success();
       })
+      .Case([&](AllocaOp local) {
+        auto [bytes, alignment] = getExtent(local.getType().getElementType());
+        places.try_emplace(
+            local, Place{op, alignment, local.getCount().value_or(1) * bytes});
+        return success();
+      })
       .Case([&](DynamicSharedOp memory) {
         return derive(op, Place{op, maxAlignment, {}}, memory.getBytes(), 1);
       })
       .Case([&](OffsetOp move) {
-        return derive(op, getPlace(move.getSource()), move.getIndex(),
+        return derive(op, getPlace(op, move.getSource()), move.getIndex(),
                       getExtent(getPointeeType(move.getType())).bytes);
       })
       .Case([&](ByteOffsetOp move) {
-        return derive(op, getPlace(move.getSource()), move.getBytes(), 1);
+        return derive(op, getPlace(op, move.getSource()), move.getBytes(), 1);
       })
       .Case<CastOp, FromGenericUncheckedOp, PeerOp, ToClusterOp, ToGenericOp>(
           [&](auto cast) {
-            return derive(op, getPlace(cast.getSource()), nullptr, 0);
+            return derive(op, getPlace(op, cast.getSource()), nullptr, 0);
           })
       .Case([&](SliceOp slice) {
         return checkRange(op, slice.getIndex(), "an index",
@@ -270,7 +294,7 @@ LogicalResult ConstantChecker::check(Operation *op) {
         return checkRun(op, copy.getSource(), copy.getCount());
       })
       .Case([&](BulkPrefetchOp copy) {
-        return checkSize(op, getConstant(copy.getBytes()));
+        return checkSize(op, getConstant(op, copy.getBytes()));
       })
       .Case([&](SendOp copy) {
         return success(

@@ -192,7 +192,7 @@ LogicalResult PathSearch::run() {
   unsigned events = 0;
   if (usesAsyncProxy(source))
     events = outlastsIssue(source) ? Unfinished : Fenced;
-  else if (isa<BlockArgument>(access.root)) // Only threads touch the array.
+  else if (isGlobal(access.root)) // Only threads touch the array.
     events = Fenced;
   leave(source, events);
   size_t visited = 0; // Visits add to `reached`.
@@ -230,7 +230,7 @@ static LogicalResult checkUnfinishedSum(tile::MmaOp mma) {
 /// Returns true if it is for barriers to order `access` before later ones.
 static bool needsBarriers(Operation *op, const Access &access,
                           MemoryRoots &roots, const MemoryUses &uses) {
-  if (isa<BlockArgument>(access.root))
+  if (isGlobal(access.root))
     return !usesAsyncProxy(op) && !uses.getWriters(access.root).empty();
   // Of a fetch, only the reads of its lists are not ordered by its mbarrier.
   if (auto fetch = dyn_cast<tile::FetchOp>(op))

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "tilering/Dialect/Tma/IR/Fields.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -20,8 +21,6 @@ using namespace tilering;
 using namespace tilering::tma;
 
 namespace {
-/// A value, or the field within it at a path, which is a dense array.
-using Field = std::pair<Value, Attribute>;
 using Fields = SmallVector<Field>;
 
 /// Where a field comes from within its function.
@@ -54,14 +53,6 @@ private:
 /// Deeper calls are left to the simulator.
 static constexpr unsigned maxCallDepth = 256;
 
-static Field getField(Value value, ArrayRef<int64_t> outer = {},
-                      ArrayRef<int64_t> inner = {}) {
-  return {value,
-          DenseI64ArrayAttr::get(
-              value.getContext(),
-              llvm::to_vector(llvm::concat<const int64_t>(outer, inner)))};
-}
-
 static bool isPeer(Value value) {
   auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
   return (isa<ClusterType>(value.getType()) &&
@@ -73,32 +64,17 @@ static bool isPeer(Value value) {
 
 /// Returns the fields that `field` is computed from in one step.
 static Fields getInputs(Field field) {
+  if (std::optional<Field> source = lookThroughAggregate(field))
+    return {*source};
   Value value = field.first;
-  ArrayRef<int64_t> path = cast<DenseI64ArrayAttr>(field.second);
   auto getAll = [&](ValueRange values) {
     return llvm::map_to_vector(
-        values, [&](Value input) { return getField(input, path); });
+        values, [&](Value input) { return Field(input, field.second); });
   };
   if (isa<BlockArgument>(value))
     return getAll(getSources(value));
 
   return TypeSwitch<Operation *, Fields>(value.getDefiningOp())
-      .Case([&](PackOp op) -> Fields {
-        return {getField(op.getFields()[path.front()], path.drop_front())};
-      })
-      .Case([&](UnpackOp op) -> Fields {
-        int64_t position = cast<OpResult>(value).getResultNumber();
-        return {getField(op.getAggregate(), position, path)};
-      })
-      .Case([&](LLVM::ExtractValueOp op) -> Fields {
-        return {getField(op.getContainer(), op.getPosition(), path)};
-      })
-      .Case([&](LLVM::InsertValueOp op) -> Fields {
-        size_t depth = op.getPosition().size();
-        if (path.take_front(depth) != op.getPosition())
-          return {getField(op.getContainer(), path)};
-        return {getField(op.getValue(), path.drop_front(depth))};
-      })
       .Case([&](ViewLikeOpInterface op) { return getAll(op.getViewSource()); })
       .Case<arith::SubIOp, LLVM::SubOp>([&](auto op) {
         // The distance between two pointers is in no block.

@@ -180,9 +180,9 @@ FenceInserter::FenceInserter(tile::KernelOp kernel) {
         isa<ClusterType>(op->getOperands().back().getType()))
       touchedByThreads = Memory::Cluster;
     for (auto [root, isWrite] : roots.getAccesses(op)) {
-      if (isa<BlockArgument>(root) && isWrite)
+      if (isGlobal(root) && isWrite)
         writtenArrays.insert(root);
-      if (!isa<BlockArgument>(root) && usesAsyncProxy(op))
+      if (!isGlobal(root) && usesAsyncProxy(op))
         touchedAsync.insert(root);
       ThreadGroupOpInterface group = getThreadGroup(op);
       bool isOutside = root.getDefiningOp<DynamicSharedOp>() ||
@@ -213,10 +213,10 @@ FenceInserter::FenceInserter(tile::KernelOp kernel) {
     }
   });
   exchangedRoots.remove_if([&](Value root) {
-    return isa<BlockArgument>(root) ? !writtenArrays.contains(root)
-                                    : root.getDefiningOp<AllocaOp>() ||
-                                          (root.getDefiningOp<AllocOp>() &&
-                                           isa<MBarrierType>(root.getType()));
+    return isGlobal(root) ? !writtenArrays.contains(root)
+                          : root.getDefiningOp<AllocaOp>() ||
+                                (root.getDefiningOp<AllocOp>() &&
+                                 isa<MBarrierType>(root.getType()));
   });
 }
 
@@ -229,7 +229,7 @@ bool FenceInserter::isGuardedBy(Value root, Value mbarrier) {
 void FenceInserter::demandForAccess(Operation *op, const State &state,
                                     Reach reach, Demand &demand) {
   for (auto [root, isWrite] : roots.getAccesses(op)) {
-    bool isArray = isa<BlockArgument>(root);
+    bool isArray = isGlobal(root);
     for (const auto &[key, earlier] : state) {
       if ((!isWrite && !earlier.isWrite) || !shareMemory(root, key.second) ||
           earlier.progress.generic == Reach::None)
@@ -306,8 +306,7 @@ void FenceInserter::record(Operation *op, State &state) {
     return;
   auto fetch = dyn_cast<tile::FetchOp>(op);
   for (auto [root, isWrite] : roots.getAccesses(op)) {
-    if (isa<BlockArgument>(root) &&
-        (!writtenArrays.contains(root) || usesAsyncProxy(op)))
+    if (isGlobal(root) && (!writtenArrays.contains(root) || usesAsyncProxy(op)))
       continue;
     if (root.getDefiningOp<AllocaOp>()) // No other thread can see it.
       continue;

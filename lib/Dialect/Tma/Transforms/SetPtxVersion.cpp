@@ -28,6 +28,23 @@ struct Feature {
 };
 } // namespace
 
+/// Takes a byte from `budget` for each scalar of `type`, and returns false once
+/// it runs out. Only a type that passes is safe to measure.
+static bool fitsBudget(Type type, int64_t &budget) {
+  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type)) {
+    int64_t before = budget;
+    if (array.getNumElements() > static_cast<uint64_t>(budget) ||
+        !fitsBudget(array.getElementType(), budget))
+      return false;
+    budget = before - (before - budget) * array.getNumElements();
+    return budget >= 0;
+  }
+  if (!tma::isAggregate(type) || tma::getFieldTypes(type).empty())
+    return --budget >= 0;
+  return llvm::all_of(tma::getFieldTypes(type),
+                      [&](Type field) { return fitsBudget(field, budget); });
+}
+
 static Feature getParameterFeature(LLVM::LLVMFuncOp function) {
   constexpr int64_t maxBytesBefore81 = 4352;
   constexpr Feature longList{81, "a kernel with over 4,352 bytes of parameters",
@@ -39,7 +56,7 @@ static Feature getParameterFeature(LLVM::LLVMFuncOp function) {
     auto byValue = function.getArgAttrOfType<TypeAttr>(
         index, LLVM::LLVMDialect::getByValAttrName());
     Type passed = byValue ? byValue.getValue() : type;
-    if (!tma::fitsLimits(passed))
+    if (int64_t budget = maxBytesBefore81; !fitsBudget(passed, budget))
       return longList;
     tma::Extent extent = tma::getExtent(passed);
     if (auto alignment = function.getArgAttrOfType<IntegerAttr>(

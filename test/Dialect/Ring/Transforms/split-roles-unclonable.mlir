@@ -37,3 +37,20 @@ tile.kernel @sums_need_all_registers(%X: !array, %i: index)
   %sum = tile.mma %a, %b, %zero : tensor<192x16xf16>, tensor<16x256xf16> -> tensor<192x256xf32>
   tile.print "sum", %sum : tensor<192x256xf32>
 }
+
+// CHECK-LABEL: @buffer_of_a_helper
+tile.kernel @buffer_of_a_helper(%X: !array) attributes {target = "sm_90a", warps = 4} {
+  %tiles = tile.partition %X : !tiles
+  %table = tile.helper "make"() : () -> !tma.view<64xi32> {
+    // expected-remark @below {{not specialized: both the loads and the rest depend on this op}}
+    %buffer = tma.alloc : !tma.view<64xi32>
+    tile.helper_return %buffer : !tma.view<64xi32>
+  }
+  %c0 = arith.constant 0 : index
+  %numbers = tile.iota along 0 : tensor<64xi32>
+  tile.write %numbers, %table : !tma.view<64xi32>
+  %word = tile.read_element %table[%c0] : !tma.view<64xi32>
+  %i = arith.index_cast %word : i32 to index
+  %tile = tile.load %tiles[%i, %i] via tma : !tiles
+  tile.print "index", %word : i32
+}

@@ -126,3 +126,45 @@ tile.kernel @tile_passed_to_a_helper() {
     tile.helper_return
   }
 }
+
+// -----
+
+tile.kernel @nothing_passed_to_a_helper() {
+  %nothing = tma.pack() : tuple<>
+  // expected-error @below {{a helper that is not inlined cannot take or return a 'tuple<>'}}
+  tile.helper "ignore"(%nothing) : (tuple<>) -> () {
+  ^bb0(%unused: tuple<>):
+    tile.helper_return
+  }
+}
+
+// -----
+
+tile.kernel @volatile_load(%p: !llvm.ptr) {
+  // expected-error @below {{cannot be volatile or atomic inside a kernel; use 'tile.atomic'}}
+  llvm.load volatile %p : !llvm.ptr -> i32
+}
+
+// -----
+
+tile.kernel @atomic_store(%p: !llvm.ptr, %x: i32) {
+  tma.elect group {
+    // expected-error @below {{cannot be volatile or atomic inside a kernel; use 'tile.atomic'}}
+    llvm.store %x, %p atomic release {alignment = 4} : i32, !llvm.ptr
+  }
+}
+
+// -----
+
+tile.kernel @threads_would_disagree(%x: i32) {
+  %own = tma.alloca : !tma.local<i32>
+  %slot = tma.alloca : !tma.local<i32>
+  tma.elect group {
+    tma.write %x, %own : !tma.local<i32>
+    tma.read %own : !tma.local<i32>
+    // expected-error @below {{changes the local memory of elected threads only, but others read theirs}}
+    tma.write %x, %slot : !tma.local<i32>
+  }
+  // expected-note @below {{they read it here}}
+  tma.read %slot : !tma.local<i32>
+}

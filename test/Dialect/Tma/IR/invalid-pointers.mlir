@@ -221,3 +221,8 @@ func.func @unpacked_view_without_layout(%tuple: tuple<!tma.view<8xf32>>) {
   tma.unpack %tuple : tuple<!tma.view<8xf32>>
   return
 }
+
+// -----
+
+// expected-error @below {{memory in the cluster cannot hold a '!tma.ptr<f32>', which only one block can use}}
+func.func private @own_pointer_of_a_peer(!tma.cluster<!tma.ptr<tuple<i8, !tma.ptr<f32>>>>)

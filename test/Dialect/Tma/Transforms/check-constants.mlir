@@ -319,3 +319,14 @@ tile.kernel @guarded_access() {
     tile.helper_return
   }
 }
+
+// -----
+
+tile.kernel @past_local_memory() {
+  %c4 = arith.constant 4 : index
+  // expected-note @below {{the memory is from here}}
+  %slots = tma.alloca count 4 : !tma.local<f32>
+  %end = tma.offset %slots[%c4] : !tma.local<f32>
+  // expected-error @below {{needs 4 bytes at offset 16, which is outside the allocation}}
+  tma.read %end : !tma.local<f32>
+}

@@ -127,3 +127,43 @@ tile.kernel @pending_stores(%X: !llvm.ptr, %n: index, %x: f32)
     tma.write %x, %table : !table
   }
 }
+
+// CHECK-LABEL: @pointers_from_the_host_may_be_equal
+tile.kernel @pointers_from_the_host_may_be_equal(%list: !llvm.ptr, %bits: i64, %x: f32)
+    attributes {target = "sm_90a", warps = 4} {
+  %first = llvm.load %list : !llvm.ptr -> !llvm.ptr
+  %second = llvm.inttoptr %bits : i64 to !llvm.ptr
+  // CHECK: llvm.store
+  // CHECK-NEXT: }
+  // CHECK-NEXT: tma.sync group
+  // CHECK-NEXT: llvm.load
+  tma.elect group {
+    llvm.store %x, %first : f32, !llvm.ptr
+  }
+  llvm.load %second : !llvm.ptr -> f32
+}
+
+// CHECK-LABEL: @fields_keep_their_own_memory
+tile.kernel @fields_keep_their_own_memory(%x: f32)
+    attributes {target = "sm_90a", warps = 4} {
+  %a = tma.alloc : !table
+  %b = tma.alloc : !table
+  %both = tma.pack(%a, %b) : tuple<!table, !table>
+  %flag = arith.cmpf uno, %x, %x : f32
+  %kept = scf.if %flag -> tuple<!table, !table> {
+    scf.yield %both : tuple<!table, !table>
+  } else {
+    scf.yield %both : tuple<!table, !table>
+  }
+  %first, %second = tma.unpack %kept : tuple<!table, !table>
+  // CHECK: tma.write
+  // CHECK-NEXT: }
+  // CHECK-NEXT: tma.read
+  // CHECK-NEXT: tma.sync group
+  // CHECK-NEXT: tma.read
+  tma.elect group {
+    tma.write %x, %first : !table
+  }
+  tma.read %second : !table
+  tma.read %a : !table
+}
