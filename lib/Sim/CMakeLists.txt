@@ -30,20 +30,43 @@ tilering_add_library(TileRingSim
   Machine/CallStack.cpp
   Machine/Cluster.cpp
   Machine/ContiguousCopy.cpp
+  Machine/Deadlock.cpp
+  Machine/Kernel.cpp
   Machine/MatrixTile.cpp
   Machine/Memory.cpp
   Machine/Numerics.cpp
+  Machine/Observer.cpp
   Machine/Printf.cpp
   Machine/Scheduler.cpp
   Machine/SystemCalls.cpp
   Machine/TensorBox.cpp
   Machine/TensorCopy.cpp
   Machine/TensorMap.cpp
+  Machine/TextTable.cpp
   Machine/Warp.cpp
   Machine/WgmmaQueue.cpp
   PTX/Lexer.cpp
   PTX/Parser.cpp
   PTX/Type.cpp
+  Profile/Statistics.cpp
+  Profile/Trace.cpp
+  Sanitizer/AccessHistory.cpp
+  Sanitizer/Clock.cpp
+  Sanitizer/DivergenceCheck.cpp
+  Sanitizer/Garbage.cpp
+  Sanitizer/GarbageCheck.cpp
+  Sanitizer/GarbageFlow.cpp
+  Sanitizer/HappensBefore.cpp
+  Sanitizer/Knowledge.cpp
+  Sanitizer/LifetimeCheck.cpp
+  Sanitizer/OperandCheck.cpp
+  Sanitizer/PhaseCheck.cpp
+  Sanitizer/ProductCheck.cpp
+  Sanitizer/RaceCheck.cpp
+  Sanitizer/Reporter.cpp
+  Sanitizer/ResizeCheck.cpp
+  Sanitizer/Sanitizer.cpp
+  Sanitizer/WarpKnowledge.cpp
 )
 target_include_directories(TileRingSim PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Results must not depend on whether the host has a fused multiply-add.

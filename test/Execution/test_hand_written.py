@@ -56,13 +56,12 @@ class HandWrittenTest(KernelTest):
             for array in kernel.run(x, *[garbage(32, 32)] * 3, grid=(1,)):
                 self.assert_equal(array, x)
 
-    def check_wrong_answer(self, source, k):
-        """The kernel must run to its end, and give other numbers than NumPy."""
+    def check_race(self, source, k):
         if not self.on_simulator:
             self.skipTest("a GPU need not lose a race")
         for kernel in self.kernels(source, specialize=[True]):
             with self.assertRaisesRegex(
-                AssertionError, "Arrays are not equal|differs between"
+                harness.RunError, r"status 3:[\s\S]*\(kernel.mlir.*: race: "
             ):
                 self.check_gemm_bias_relu(kernel, 128, 256, k)
 
@@ -71,11 +70,11 @@ class HandWrittenTest(KernelTest):
         source = edit(TMA_GEMM, RELEASE, "\n")
         for kernel in self.kernels(source, specialize=[True]):
             self.check_gemm_bias_relu(kernel, 128, 256, 64)
-        self.check_wrong_answer(edit(source, WAIT, "\n"), k=64)
+        self.check_race(edit(source, WAIT, "\n"), k=64)
 
     def test_release_one_step_early(self):
         source = edit(edit(TMA_GEMM, RELEASE, "\n"), WAIT, WAIT + RELEASE)
-        self.check_wrong_answer(source, k=320)
+        self.check_race(source, k=320)
 
     def test_missing_release(self):
         if not self.on_simulator:

@@ -108,9 +108,7 @@ class CarriersTest(EngineTest):
         fields = [word & 1, pointee, byte, short, k, word, short, short, word, k]
         outputs = garbage(16, 11, dtype=np.int32), garbage(16 * dtype.itemsize)
         for kernel in self.both_levels(source):
-            # Padding holds anything, so two runs need not agree.
-            launch = kernel.launch(x, outputs[0], outputs[1].astype(np.int8))
-            _, y, raw = launch.values
+            _, y, raw = kernel.run(x, outputs[0], outputs[1].astype(np.int8))
             self.assert_equal(y.T[:10], fields)
             self.assert_equal(y[:, 10] - y[0, 10], 4 * k)
             records = raw.view(dtype)

@@ -87,12 +87,14 @@ def launch(
     shared=0,
     arch="sm_90a",
     schedule=SCHEDULES[0],
+    sanitize=True,
     options=(),
     stdout=None,
 ):
     """Returns the buffers after a kernel has run, by default in one cluster.
 
-    Each of `params` is a buffer's name, a tensor map or a 32-bit integer.
+    Each of `params` is a buffer's name, a tensor map or a 32-bit integer. Without
+    `sanitize`, a broken kernel runs on and shows what the machine makes of it.
     """
     keys = {str: "buffer", dict: "tensor_map", int: "i32"}
     fields = {
@@ -115,6 +117,7 @@ def launch(
         for name, array in buffers.items():
             array.tofile(folder / f"{name}.bin")
         command = ["tile-sim", "launch.json", "--buffers=.", f"--schedule={schedule}"]
+        command.append(f"--sanitize={str(sanitize).lower()}")
         result = subprocess.run(
             [*command, *options],
             cwd=folder,

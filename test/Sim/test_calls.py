@@ -209,7 +209,7 @@ class ReportTest(unittest.TestCase):
             ".loc 1 4 9\n.loc 1 0 9\ntrap;": r"PTX line \d+: the kernel trapped",
             ".loc 1 4 9\n.loc 2 7 1, function_name label, inlined_at 1 4 9\ntrap;": r"\(helper.mlir:7:1, inlined at café.mlir:4:9\)",
             f".loc 2 5 3\n{call('stop', 0)}": r"\d: the kernel trapped\n.*\n  called from PTX line \d+ \(helper.mlir:5:3\)",
-            ".loc 2 6 1\nbar.sync 1, 64;": r"at PTX line \d+ \(helper.mlir:6:1\), for barrier",
+            ".loc 2 6 1\nbar.sync 1, 64;": r"PTX line \d+ \(helper.mlir:6:1\) +barrier 1",
         }.items():
             with self.assertRaisesRegex(KernelFaultError, report):
                 run(body, declarations=self.FILES + strings + stop)

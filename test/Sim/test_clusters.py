@@ -38,12 +38,12 @@ class OrderTest(unittest.TestCase):
     def test_the_favoured_block_runs_ahead_even_through_its_copies(self):
         body = f"""{INIT} {EXPECT} @%p0 {LOAD} [smem+128], [%x], 128, [smem]; {wait("smem", 0)}
         ld.global.b32 %r0, [%x+4]; @%p0 st.global.b32 [%x+4], 50;"""
-        self.check(body, [2, 50], [50, 2])
+        self.check(body, [2, 50], [50, 2], sanitize=False)
 
     def test_arriving_does_not_wait(self):
         body = """st.shared.b32 [smem], 7; barrier.cluster.arrive.release;
         ld.shared::cluster.b32 %r0, [%peer]; barrier.cluster.wait.acquire;"""
-        self.check(body + SYNC, [POISON, 7], [7, POISON])
+        self.check(body + SYNC, [POISON, 7], [7, POISON], sanitize=False)
 
     def test_threads_that_exit_leave_the_barrier(self):
         # One warp exits early, one after it arrives, and half of the last before.
@@ -71,10 +71,10 @@ class OrderTest(unittest.TestCase):
         body = f"""st.shared.b32 [smem+128], 0; {INIT} {EXPECT}
         and.pred %p2, %p0, %p1; @%p2 {MULTICAST}, 3; {SYNC} @!%p1 bra skip; {wait("smem", 0)}
         skip: {SYNC} ld.shared.b32 %r0, [smem+128]; {wait("smem", 0)}"""
-        self.check(body, [1, POISON])
+        self.check(body, [1, POISON], sanitize=False)
 
     def test_a_multicast_reaches_only_its_mask(self):
-        body = f"""st.shared.b32 [smem+128], 9; {INIT} and.pred %p2, %p0, %p1;
+        body = f"""@%p0 st.shared.b32 [smem+128], 9; fence.proxy.async; {INIT} and.pred %p2, %p0, %p1;
         createpolicy.fractional.L2::evict_first.b64 %d1;
         @%p2 {LOAD}.multicast::cluster.L2::cache_hint [smem+128], [%x], 128, [smem], 2, %d1;
         @%p1 bra skip; {EXPECT} {wait("smem", 0)} skip: ld.shared.b32 %r0, [smem+128];"""
@@ -84,7 +84,7 @@ class OrderTest(unittest.TestCase):
         body = f"""st.shared.b32 [smem+256], 1; {INIT} {EXPECT}
         @%p0 {SEND} [%peer+128], [smem+256], 128, [%peer]; st.shared.b32 [smem+256], 2; {SYNC}
         {wait("smem", 0)} ld.shared.b32 %r0, [smem+128]; {SYNC}"""
-        self.check(body, [2, 2])
+        self.check(body, [2, 2], sanitize=False)
 
     def test_remote_transactions(self):
         body = f"""{INIT} @%p0 mbarrier.expect_tx.relaxed.cluster.b64 [%far], 48;
@@ -101,8 +101,8 @@ class OrderTest(unittest.TestCase):
         self.check(body, [1, 0])
 
     def test_an_address_in_the_block_is_one_in_the_cluster(self):
-        body = """st.shared::cluster.b32 [%smem], %rank; mapa.shared::cluster.u32 %r1, %peer, %rank;
-        ld.shared::cta.b32 %r0, [%r1];"""
+        body = """@%p0 st.shared::cluster.b32 [%smem], %rank; mapa.shared::cluster.u32 %r1, %peer, %rank;
+        @%p0 ld.shared::cta.b32 %r0, [%r1];"""
         self.check(body, [0, 1])
 
     def test_wgmma_reads_its_own_block(self):
@@ -179,11 +179,10 @@ class FaultTest(unittest.TestCase):
             )
 
     def test_only_one_schedule_may_let_a_peer_exit(self):
-        body = (
-            f"st.shared.b32 [smem], 4; {SYNC} mov.b32 %r0, 0; @%p1 ld.b32 %r0, [%far];"
-        )
-        assert_array_equal(run_pair(body), [4, 0])
-        self.check(body, "block exits under a peer", SCHEDULES[1:])
+        body = f"@%p0 st.shared.b32 [smem], 4; {SYNC} mov.b32 %r0, 0; @%p1 ld.b32 %r0, [%far];"
+        assert_array_equal(run_pair(body, sanitize=False), [4, 0])
+        self.check(body, "has exited before this read", SCHEDULES[1:])
+        self.check(body, "nothing orders the exit of block", SCHEDULES[:1])
 
     def test_a_copy_is_in_flight_at_an_exit(self):
         first = f"{INIT} and.pred %p2, %p0, %p1;"
@@ -250,11 +249,10 @@ class FaultTest(unittest.TestCase):
         with self.assertRaisesRegex(
             KernelFaultError,
             r"deadlock in kernel 'test', cluster \(0, 0, 0\)\n"
-            r"  block \(0, 0, 0\) of rank 0\n"
-            r"    warps 0, 1 wait: at PTX line \d+, for phase 0 of the mbarrier .*\n"
-            r"  block \(1, 0, 0\) of rank 1\n"
-            r"    warps 0, 1 wait: .* for the cluster's barrier, which lacks 2 warps\n"
-            r"  block \(2, 0, 0\) of rank 2 has exited",
+            r"  block      warps  lanes  at +wait for +missing\n"
+            r"  \(0, 0, 0\)  0, 1   all    PTX line \d+  phase 0 of the mbarrier .*\n"
+            r"  \(1, 0, 0\)  0, 1   all    PTX line \d+  the cluster's barrier +2 warps\n"
+            r"  \(2, 0, 0\) +nothing: it has exited",
         ):
             run(START + body, threads=64, cluster=[3, 1, 1])
 

@@ -33,7 +33,14 @@ class LoadTest(unittest.TestCase):
         {wait(BARRIER, 0) if finish is None else finish} ld.shared.b32 %r0, [%r1+{start}];"""
         fields = {"dtype": "u32", "dims": [34, 12], **fields}
         maps = {"map": tensor_map("x", strides_bytes=[144], box=box, **fields)}
-        out = run_threads(body, words, buffers={"x": TENSOR}, maps=maps, shared=4104)
+        out = run_threads(
+            body,
+            words,
+            buffers={"x": TENSOR},
+            maps=maps,
+            shared=4104,
+            sanitize=finish is None,
+        )
         return out.reshape(-1, box[0])
 
     def test_edges_are_filled(self):
@@ -72,17 +79,20 @@ class LoadTest(unittest.TestCase):
         body = f"""{expect(64)} st.shared.b32 [%r1], 0;
         {copy} [smem], [%x], 64, [{BARRIER}]; {copy} [smem+64], [%x], 64, [{BARRIER}];
         {wait(BARRIER, 0)} {READ}"""
-        got = run_threads(body, buffers={"x": TENSOR}, shared=4104)
+        got = run_threads(body, buffers={"x": TENSOR}, shared=4104, sanitize=False)
         assert_array_equal(got, [*TENSOR[0, :16], *[POISON] * 16])
 
 
 class StoreTest(unittest.TestCase):
     tile = np.arange(1000, 1032, dtype=np.uint32)
 
-    def store(self, finish=DRAIN, at="{4, 2}"):
+    def store(self, finish=DRAIN, at="{4, 2}", **arguments):
         body = f"{WORD} {WRITE} @%p0 {STORE} [%map, {at}], [smem]; {finish}"
         maps = {"map": tensor_map("y", "u32", [30, 11], [144], [8, 4])}
-        return run(body, {"x": self.tile, "y": TENSOR}, maps=maps)["y"]
+        return run(body, {"x": self.tile, "y": TENSOR}, maps=maps, **arguments)["y"]
+
+    def store_broken(self, finish):
+        return self.store(finish, sanitize=False)
 
     def test_rows_are_clipped_at_16_bytes(self):
         want = TENSOR.copy()
@@ -92,17 +102,19 @@ class StoreTest(unittest.TestCase):
     def test_source_may_be_reused_only_after_the_wait(self):
         reuse = "bar.sync 0; st.shared.b32 [%r1], 5;"
         assert_array_equal(self.store(DRAIN + reuse)[2:6, 4:12].ravel(), self.tile)
-        assert_array_equal(self.store(reuse + DRAIN)[2:6, 4:12], 5)
+        assert_array_equal(self.store_broken(reuse + DRAIN)[2:6, 4:12], 5)
         assert_array_equal(
-            self.store(DRAIN.replace("0", "1") + reuse + DRAIN)[2:6, 4:12], 5
+            self.store_broken(DRAIN.replace("0", "1") + reuse + DRAIN)[2:6, 4:12], 5
         )
 
     def test_exit_before_the_wait_stores_poison(self):
-        assert_array_equal(self.store("cp.async.bulk.commit_group;")[2:6, 4:12], POISON)
+        assert_array_equal(
+            self.store_broken("cp.async.bulk.commit_group;")[2:6, 4:12], POISON
+        )
 
     def test_only_the_full_wait_makes_writes_visible(self):
         peek = "bar.sync 0; ld.global.b32 %r0, [%y+304]; st.global.b32 [%y], %r0;"
-        self.assertEqual(self.store(DRAIN + peek)[0, 0], POISON)
+        self.assertEqual(self.store_broken(DRAIN + peek)[0, 0], POISON)
         self.assertEqual(
             self.store(DRAIN.replace(".read", "") + peek)[0, 0], self.tile[0]
         )
@@ -150,15 +162,19 @@ class PlainCopyTest(unittest.TestCase):
     x = np.arange(32, dtype=np.uint32) + 0x11223300
     COPY = "cp.async.ca.shared.global [%r1], [%x_t], 4"
 
-    def check(self, body, want):
-        got = run_threads(f"{WORD} {body} {READ}", buffers={"x": self.x}, shared=4104)
+    def check(self, body, want, **arguments):
+        got = run_threads(
+            f"{WORD} {body} {READ}", buffers={"x": self.x}, shared=4104, **arguments
+        )
         assert_array_equal(got, want)
 
     def test_groups(self):
         commit = "cp.async.commit_group;"
         self.check(f"{self.COPY}; {commit} {commit} cp.async.wait_group 1;", self.x)
-        self.check(f"{self.COPY}; {commit} cp.async.wait_group 1;", POISON)
-        self.check(f"{self.COPY}; cp.async.wait_group 0;", POISON)
+        self.check(
+            f"{self.COPY}; {commit} cp.async.wait_group 1;", POISON, sanitize=False
+        )
+        self.check(f"{self.COPY}; cp.async.wait_group 0;", POISON, sanitize=False)
 
     def test_zero_fill(self):
         self.check(f"{self.COPY}, 2; cp.async.wait_all;", self.x & 0xFFFF)

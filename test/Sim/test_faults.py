@@ -112,9 +112,10 @@ class FaultTest(unittest.TestCase):
         arrive = "mbarrier.arrive.shared.b64 _, [smem]"
         self.check(f"{arrive};", "mbarrier at shared address 0x400 is not initialized")
         self.check(
-            f"{INIT} mbarrier.inval.shared.b64 [smem]; {arrive};", "not initialized"
+            f"{INIT} @%p0 mbarrier.inval.shared.b64 [smem]; {arrive};",
+            "not initialized",
         )
-        self.check(f"{INIT} st.shared.b32 [smem], 0; {arrive};", "was overwritten")
+        self.check(f"{INIT} @%p0 st.shared.b32 [smem], 0; {arrive};", "was overwritten")
         self.check(f"{INIT} {arrive}, 2;", "too many arrivals: 2 more")
         self.check(
             "mbarrier.init.shared.b64 [smem], %t;", "must be 1 to 1048575, but is 0"
@@ -157,27 +158,28 @@ class FaultTest(unittest.TestCase):
             setp.lt.u32 %p1, %t, 64; @%p1 bar.sync 2;
             {wait("smem", 0)}""",
             r"deadlock in kernel 'test', block \(0, 0, 0\)\n"
-            r"  warps 0, 1 wait: at PTX line 17, for barrier 2, which 2 of 3 warps have reached\n"
-            r"  warp 2 waits: at PTX line 19, for phase 0 of the mbarrier at shared address "
-            r"0x400, which lacks 0 arrivals and 64 bytes",
+            r"  warps  lanes  at           wait for                                         missing\n"
+            r"  0, 1   all    PTX line 17  barrier 2                                        1 of 3 warps\n"
+            r"  2      all    PTX line 19  phase 0 of the mbarrier at shared address 0x400  0 arrivals and 64 bytes",
             threads=96,
         )
 
     def test_other_deadlocks(self):
         self.check(
-            "setp.lt.u32 %p0, %t, 8; @%p0 bar.sync 0; @!%p0 bar.sync 0;",
-            "lanes 0x000000ff at PTX line 16, for lanes 0xffffff00 to reach this 'bar.sync'",
+            "setp.lt.u32 %p0, %t, 8; @%p0 bra other; bar.sync 0; ret; other: bar.sync 0;",
+            "0x000000ff  PTX line 16  the other lanes of a divergent aligned 'bar.sync'  lanes 0xffffff00",
         )
         self.check(
             """setp.lt.u32 %p0, %t, 128; @%p0 setmaxnreg.dec.sync.aligned.u32 40;
             @!%p0 setmaxnreg.inc.sync.aligned.u32 240;""",
-            "give up registers, to go from 168 to 240",
+            "the overdrawn register pool, to go from 168 to 240  64 registers a thread",
             threads=384,
         )
         self.check(
-            f"""setp.ge.u32 %p0, %t, 96; @%p0 exit; {WGMMA}, 64, 64, 0, 1, 1, 0, 0;
+            f"""setp.ge.u32 %p0, %t, 96; @%p0 exit; wgmma.fence.sync.aligned;
+            {WGMMA}, 64, 64, 0, 1, 1, 0, 0;
             wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;""",
-            "a wgmma that warp 3 has not issued",
+            "a wgmma +its issue by warp 3",
             threads=128,
         )
 

@@ -150,7 +150,11 @@ class MatrixMoveTest(unittest.TestCase):
                 body = f"""{row} {f.load()} stmatrix.{form} [%r1], {f}; bar.warp.sync -1;
                 ld.shared.v4.b32 {{%r4, %r5, %r6, %r7}}, [%r1];
                 st.global.v4.b32 [%m_t], {{%r4, %r5, %r6, %r7}};"""
-                got = run(body, {"m": np.zeros((32, 8), np.uint16), "f": words})["m"]
+                got = run(
+                    body,
+                    {"m": np.zeros((32, 8), np.uint16), "f": words},
+                    sanitize=count == 4,
+                )["m"]
                 assert_array_equal(got.reshape(4, 8, 8)[:count], self.matrices[:count])
                 assert_array_equal(got[8 * count :].view(np.uint32), POISON)
 
@@ -207,6 +211,7 @@ class WgmmaTest(unittest.TestCase):
         trans=(0, 0),
         in_registers=False,
         scales=(1, 1, 1),
+        sanitize=True,
         first_line=0,
         finish=FINISH,
         start=None,
@@ -233,7 +238,9 @@ class WgmmaTest(unittest.TestCase):
         cp.async.wait_all; fence.proxy.async; bar.sync 0; wgmma.fence.sync.aligned;
         wgmma.mma_async.sync.aligned.m64n{n}k{k}.{types} {", ".join(map(str, operands))};
         {finish} {rc.store()}"""
-        got = run(body, buffers, threads=128, shared=2 * OPERAND_BYTES)["c"]
+        got = run(
+            body, buffers, threads=128, shared=2 * OPERAND_BYTES, sanitize=sanitize
+        )["c"]
         product = a.astype(float) @ b.astype(float).T
         return got, (c if scales[0] else 0) + scales[1] * scales[2] * product
 
@@ -291,7 +298,8 @@ class WgmmaTest(unittest.TestCase):
         )
         for finish in (commit, f"{commit} {wait} 1;", f"{wait} 0;"):
             assert_array_equal(
-                self.multiply("f32.f16.f16", 8, finish=finish)[0], POISON
+                self.multiply("f32.f16.f16", 8, finish=finish, sanitize=False)[0],
+                POISON,
             )
 
     def test_register_operand_is_read_at_the_issue(self):

@@ -58,7 +58,7 @@ PARTS = {
 }
 
 
-def is_right(schedule, **changes):
+def is_right(schedule, sanitize=True, **changes):
     body = RING
     for name, text in (PARTS | changes).items():
         body = body.replace(f"<{name}>", text)
@@ -69,17 +69,18 @@ def is_right(schedule, **changes):
         )
     }
     buffers = {"x": x, "out": np.zeros((256, 4), np.float32)}
-    out = run(body, buffers, maps=maps, threads=256, shared=4128, schedule=schedule)[
-        "out"
-    ]
+    launch = {"threads": 256, "shared": 4128, "schedule": schedule}
+    out = run(body, buffers, maps=maps, sanitize=sanitize, **launch)["out"]
     got = out[128:].reshape(4, 8, 4, 2, 2).transpose(0, 3, 1, 2, 4).reshape(64, 8)
     return np.array_equal(got, x @ x[:8].T)
 
 
 class RingTest(unittest.TestCase):
-    def check_wrong(self, **changes):
+    def check_wrong(self, report, **changes):
         for schedule in SCHEDULES:
-            self.assertFalse(is_right(schedule, **changes), schedule)
+            self.assertFalse(is_right(schedule, sanitize=False, **changes), schedule)
+            with self.assertRaisesRegex(KernelFaultError, report):
+                is_right(schedule, **changes)
 
     def test_as_written(self):
         for schedule in SCHEDULES:
@@ -87,23 +88,26 @@ class RingTest(unittest.TestCase):
 
     def test_release_one_step_early(self):
         self.check_wrong(
-            release=KEEP_ONE + "@%p3 mbarrier.arrive.shared.b64 _, [full+16];"
+            "race: .* a wgmma that reads it",
+            release=KEEP_ONE + "@%p3 mbarrier.arrive.shared.b64 _, [full+16];",
         )
 
     def test_release_before_the_product_is_waited_for(self):
-        self.check_wrong(release=RELEASE_PREVIOUS + KEEP_ONE)
+        self.check_wrong(
+            "race: .* a wgmma that reads it", release=RELEASE_PREVIOUS + KEEP_ONE
+        )
 
     def test_missing_wait_for_the_last_product(self):
-        self.check_wrong(drain="")
+        self.check_wrong("accumulator of an unfinished wgmma", drain="")
 
     def test_missing_wait_for_the_last_stage(self):
         skip = f"setp.eq.u32 %p6, step, {STEPS - 1}; @%p6 bra skip;"
-        self.check_wrong(wait=f"{skip} {PARTS['wait']} skip:")
+        self.check_wrong("race: ", wait=f"{skip} {PARTS['wait']} skip:")
 
     def test_missing_wait_for_every_stage(self):
         # The producer comes round to a barrier whose phase nobody has seen end.
         with self.assertRaisesRegex(KernelFaultError, "too many arrivals"):
-            is_right(PRODUCER_FIRST, wait="")
+            is_right(PRODUCER_FIRST, sanitize=False, wait="")
 
     def test_missing_release(self):
         with self.assertRaisesRegex(KernelFaultError, "deadlock"):

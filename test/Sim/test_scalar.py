@@ -235,7 +235,6 @@ ld.global.nc.L1::no_allocate.b32 %r, [table+4] = 6
 ld.global.b32 %r, [table+8] = 0
 createpolicy.fractional.L2::evict_last.b64 %d1, 1.0; ld.global.L2::cache_hint.b32 %r, [table], %d1 = 5
 ld.const.f32 %r, [half] = 3f000000
-ld.shared.b32 %r, [smem+512] = 7fff7fff
 mov.b32 %r, %r299 = 7fff7fff
 st.shared.b32 [smem], 5; atom.shared.add.u32 %r, [smem], 2 = 5
 atom.shared.inc.u32 %r1, [smem], 7; ld.shared.b32 %r, [smem] = 0
@@ -278,11 +277,18 @@ def expand(instructions, index):
 
 
 class TableTest(unittest.TestCase):
-    def check(self, table, declarations=""):
+    def check(self, table, declarations="", **arguments):
         rows = [line.split(" = ") for line in table.strip().splitlines()]
         body = "\n".join(expand(text, i) for i, (text, _) in enumerate(rows))
         buffers = {"out": np.zeros(len(rows), np.uint64)}
-        out = run(body, buffers, threads=1, arch="sm_120a", declarations=declarations)
+        out = run(
+            body,
+            buffers,
+            threads=1,
+            arch="sm_120a",
+            declarations=declarations,
+            **arguments,
+        )
         for (text, want), got in zip(rows, out["out"], strict=True):
             with self.subTest(text):
                 self.assertEqual(f"{got:x}", f"{int(want, 16):x}")
@@ -304,6 +310,7 @@ class TableTest(unittest.TestCase):
 
     def test_memory(self):
         self.check(MEMORY, MEMORY_DECLARATIONS)
+        self.check("ld.shared.b32 %r, [smem+512] = 7fff7fff", sanitize=False)
 
 
 class RandomBitsTest(unittest.TestCase):

@@ -34,7 +34,7 @@ def get(function, *arguments):
 # READY: cuInit has not been called
 # READY-NEXT: CUDA_SUCCESS
 # BAD: TILERING_SIM_CC must be 90 or 120, but is '80'
-# BAD: TILERING_SIM_SCHEDULE must be low-warps-first or high-warps-first, but is 'any'
+# BAD: TILERING_SIM_SCHEDULE must be low-warps-first, high-warps-first or random, but is 'any'
 # BAD: TILERING_SIM_STEP_LIMIT must be a number, but is 'many'
 # BAD: CUDA_ERROR_INVALID_VALUE
 report(driver.cuStreamSynchronize(None))

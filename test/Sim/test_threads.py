@@ -11,10 +11,10 @@ LANE = np.arange(32)
 
 
 class ThreadTest(unittest.TestCase):
-    def check(self, body, want, threads=32):
+    def check(self, body, want, threads=32, **arguments):
         for schedule in SCHEDULES:
             assert_array_equal(
-                run_threads(body, threads, schedule=schedule), want, body
+                run_threads(body, threads, schedule=schedule, **arguments), want, body
             )
 
 
@@ -114,8 +114,12 @@ class BarrierTest(ThreadTest):
     def test_schedule_decides_a_race(self):
         body = """shr.u32 %r1, %t, 5; st.shared.b32 [smem], %r1;
         bar.sync 0; ld.shared.b32 %r0, [smem];"""
-        assert_array_equal(run_threads(body, 96, schedule="low-warps-first"), 2)
-        assert_array_equal(run_threads(body, 96, schedule="high-warps-first"), 0)
+        assert_array_equal(
+            run_threads(body, 96, schedule="low-warps-first", sanitize=False), 2
+        )
+        assert_array_equal(
+            run_threads(body, 96, schedule="high-warps-first", sanitize=False), 0
+        )
 
     def test_arrive_and_sync(self):
         body = """mov.b32 %r0, 5; setp.lt.u32 %p0, %t, 32;
@@ -137,9 +141,9 @@ class BarrierTest(ThreadTest):
 
     def test_lock_within_a_warp(self):
         body = """st.shared.v2.b32 [smem], {0, 0}; bar.sync 0;
-        spin: atom.shared.cas.b32 %r1, [smem], 0, 1; setp.ne.u32 %p0, %r1, 0; @%p0 bra spin;
+        spin: atom.acquire.cta.shared.cas.b32 %r1, [smem], 0, 1; setp.ne.u32 %p0, %r1, 0; @%p0 bra spin;
         ld.shared.b32 %r2, [smem+4]; add.s32 %r2, %r2, 1; st.shared.b32 [smem+4], %r2;
-        atom.shared.exch.b32 %r1, [smem], 0;
+        atom.release.cta.shared.exch.b32 %r1, [smem], 0;
         bar.sync 0; ld.shared.b32 %r0, [smem+4];"""
         self.check(body, 64, threads=64)
 
@@ -147,7 +151,7 @@ class BarrierTest(ThreadTest):
         body = """setp.lt.u32 %p0, %t, 128;
         @%p0 st.shared.b32 [smem], 4; @%p0 setmaxnreg.dec.sync.aligned.u32 40;
         @!%p0 setmaxnreg.inc.sync.aligned.u32 232; ld.shared.b32 %r0, [smem];"""
-        self.check(body, 4, threads=384)
+        self.check(body, 4, threads=384, sanitize=False)
 
 
 class MBarrierTest(ThreadTest):

@@ -119,6 +119,8 @@ class Kernel:
         flags = [f"--device={settings.device}"]
         if grid is not None:
             flags.append(f"--grid={','.join(map(str, grid))}")
+        if settings.device == "sim":
+            flags.append("--strict")
         flags.append(mode)
         with tempfile.TemporaryDirectory() as folder:
             files = [Path(folder, f"arg{i}.npy") for i in range(len(args))]

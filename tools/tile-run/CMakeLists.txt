@@ -8,7 +8,7 @@ tilering_add_library(TileRingRunSupport
   Npy.cpp
   Placement.cpp
   Slice.cpp
-  LINK TileRingRuntime TileRingSim)
+  LINK TileRingRuntime TileRingSimOptions)
 
 if(TILERING_BUILD_COMPILER)
   tilering_add_tool(tile-run tile-run.cpp Compiler.cpp

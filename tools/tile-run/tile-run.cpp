@@ -7,6 +7,7 @@
 #include "Compiler.h"
 #include "DeviceChoice.h"
 #include "Execute.h"
+#include "SimulatorOptions.h"
 #include "tilering/Runtime/Error.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -50,22 +51,9 @@ static cl::opt<std::string>
 static cl::opt<bool> printsSummary(
     "summary", cl::cat(category), cl::init(true),
     cl::desc("Print a line about each written array (default: true)"));
-static cl::opt<uint64_t> seed("seed", cl::cat(category), cl::value_desc("N"),
-                              cl::desc("The seed of random arrays"));
 static cl::opt<unsigned>
     runs("repeat", cl::cat(category), cl::init(1), cl::value_desc("N"),
          cl::desc("Run N times from the same inputs; results must not differ"));
-static cl::opt<sim::Schedule>
-    schedule("schedule", cl::cat(category), cl::init(sim::Options().schedule),
-             cl::desc("Which warp the simulator runs when several could"),
-             cl::values(clEnumValN(sim::Schedule::LowWarpsFirst,
-                                   "low-warps-first", "The lowest"),
-                        clEnumValN(sim::Schedule::HighWarpsFirst,
-                                   "high-warps-first", "The highest")));
-static cl::opt<uint64_t>
-    stepLimit("step-limit", cl::cat(category), cl::value_desc("N"),
-              cl::init(sim::Options().stepLimit),
-              cl::desc("The most warp instructions of one simulated block"));
 
 static constexpr StringLiteral overview =
     "runs a kernel on a GPU or in the simulator\n\n"
@@ -88,7 +76,8 @@ static void parseCommandLine(ArrayRef<const char *> argv) {
       word = saver.save(" " + Twine(word)).data();
 
   // Of all that the linked libraries register, show ours and the compiler's.
-  SmallVector<const cl::OptionCategory *> shown = {&category};
+  SmallVector<const cl::OptionCategory *> shown = {&category,
+                                                   &registerSimulatorOptions()};
   append_range(shown, cl::getRegisteredOptions().at("target")->Categories);
   cl::HideUnrelatedOptions(shown);
   cl::ParseCommandLineOptions(words.size(), words.data(), overview);
@@ -148,30 +137,34 @@ static Error run(Bundle &bundle, const Gpus &gpus) {
   auto grid = getGrid();
   if (!grid)
     return grid.takeError();
-  auto inputs = parseInputs(manifest.arguments, argumentWords, seed);
+  auto inputs = parseInputs(manifest.arguments, argumentWords, getSeed());
   if (!inputs)
     return inputs.takeError();
 
-  auto device = openDevice(deviceKind, gpus, bundle, manifest,
-                           {.schedule = schedule, .stepLimit = stepLimit});
-  if (!device)
-    return device.takeError();
-  auto results = execute(**device, bundle, manifest, *inputs, *grid, runs);
-  if (!results)
-    return results.takeError();
+  ArrayArguments results;
+  auto launch = [&](const sim::Options &simulator) {
+    auto device = openDevice(deviceKind, gpus, bundle, manifest, simulator);
+    if (!device)
+      return device.takeError();
+    return execute(**device, bundle, manifest, *inputs, *grid, runs)
+        .moveInto(results);
+  };
+  if (Error error = withSimulatorOptions(launch))
+    return error;
 
-  for (const auto &[position, array] : *results)
+  for (const auto &[position, array] : results)
     if (printsSummary && manifest.arguments[position].isWritten)
       outs() << describeArgument(manifest.arguments, position) << ": "
              << array.summarize() << '\n';
   return saveDirectory.empty() ? Error::success()
-                               : saveArrays(saveDirectory, *results);
+                               : saveArrays(saveDirectory, results);
 }
 
 static ExitStatus report(Error error) {
   if (!error)
     return Success;
   ExitStatus status = error.isA<KernelFault>() ? Faulted : Refused;
+  outs().flush();
   WithColor::error() << toString(std::move(error)) << '\n';
   return status;
 }
@@ -181,6 +174,12 @@ int main(int argc, char **argv) {
   parseCommandLine(ArrayRef<const char *>(argv, argc));
   if (runs == 0)
     return report(makeError("--repeat must be at least 1"));
+  if (needsSimulator()) {
+    if (deviceKind == DeviceKind::Cuda || runs > 1)
+      return report(
+          makeError("--stats and --trace are for one run in the simulator"));
+    deviceKind = DeviceKind::Sim;
+  }
   if (inputPath.empty() && !listGpus)
     return report(makeError("no file to run; see --help"));
 

@@ -1,1 +1,5 @@
-tilering_add_tool(tile-sim LaunchFile.cpp tile-sim.cpp LINK TileRingSim)
+# tile-run shares these options.
+tilering_add_library(TileRingSimOptions SimulatorOptions.cpp LINK TileRingSim)
+target_include_directories(TileRingSimOptions PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+tilering_add_tool(tile-sim tile-sim.cpp LaunchFile.cpp LINK TileRingSimOptions)

@@ -1,6 +1,7 @@
 //===- tile-sim.cpp - Runs PTX from any compiler on the CPU ---------------===//
 
 #include "LaunchFile.h"
+#include "SimulatorOptions.h"
 
 #include "tilering/Sim/Simulator.h"
 
@@ -27,21 +28,6 @@ static cl::opt<std::string>
     bufferFolder("buffers", cl::Required, cl::value_desc("DIR"),
                  cl::desc("The folder with a NAME.bin for each buffer"),
                  cl::cat(category));
-
-static cl::opt<Schedule> schedule(
-    "schedule",
-    cl::desc(
-        "Which warp, and which block of a cluster, runs when several could"),
-    cl::values(clEnumValN(Schedule::LowWarpsFirst, "low-warps-first",
-                          "The lowest (default)"),
-               clEnumValN(Schedule::HighWarpsFirst, "high-warps-first",
-                          "The highest")),
-    cl::init(Options().schedule), cl::cat(category));
-
-static cl::opt<uint64_t>
-    stepLimit("step-limit", cl::value_desc("N"),
-              cl::desc("The most warp instructions that a block may execute"),
-              cl::init(Options().stepLimit), cl::cat(category));
 
 constexpr int refusedInputStatus = 1;
 constexpr int kernelFaultStatus = 3;
@@ -75,9 +61,8 @@ namespace {
 /// One launch, step by step. The end of the process frees what it holds.
 class Run {
 public:
-  explicit Run(const LaunchFile &file)
-      : file(file),
-        driver(getDriver({file.computeCapability, schedule, stepLimit})),
+  Run(const LaunchFile &file, const Options &options)
+      : file(file), driver(getDriver(options)),
         ptxPath(sys::path::parent_path(launchPath)) {
     sys::path::append(ptxPath, "kernel.ptx");
   }
@@ -272,13 +257,14 @@ Error Run::saveOutputs() {
 }
 
 static int report(Error error, int status) {
+  outs().flush();
   WithColor::error(errs(), "tile-sim") << toString(std::move(error)) << '\n';
   return status;
 }
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
-  cl::HideUnrelatedOptions(category);
+  cl::HideUnrelatedOptions({&category, &registerSimulatorOptions()});
   cl::ParseCommandLineOptions(
       argc, argv, "Runs the kernel.ptx beside a launch file on the CPU\n");
 
@@ -290,12 +276,20 @@ int main(int argc, char **argv) {
     return report(createFileError(launchPath, file.takeError()),
                   refusedInputStatus);
 
-  Run run(*file);
-  if (Error error = run.start())
-    return report(std::move(error), refusedInputStatus);
-  if (Error error = run.waitForKernel())
-    return report(std::move(error), kernelFaultStatus);
-  if (Error error = run.saveOutputs())
+  std::optional<Run> run;
+  int status = refusedInputStatus;
+  auto simulate = [&](Options options) {
+    options.computeCapability = file->computeCapability;
+    if (Error error = run.emplace(*file, options).start())
+      return error;
+    Error fault = run->waitForKernel();
+    if (fault)
+      status = kernelFaultStatus;
+    return fault;
+  };
+  if (Error error = withSimulatorOptions(simulate))
+    return report(std::move(error), status);
+  if (Error error = run->saveOutputs())
     return report(std::move(error), refusedInputStatus);
   return 0;
 }

@@ -12,11 +12,15 @@
 #include <cstdint>
 #include <vector>
 
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
 namespace tilering::sim {
 
-/// Which warp, and which block of a cluster, runs when several could. Each runs
-/// until it has to wait.
-enum class Schedule { LowWarpsFirst, HighWarpsFirst };
+/// Which warp, and which block of a cluster, runs when several could. Under the
+/// first two, each runs until it has to wait.
+enum class Schedule { LowWarpsFirst, HighWarpsFirst, Random };
 
 struct Options {
   /// The device to model: 10 * major + minor.
@@ -25,6 +29,17 @@ struct Options {
   /// The most warp instructions that one block may execute. A `wgmma` or a bulk
   /// copy counts as many as would do its work.
   uint64_t stepLimit = 5'000'000;
+  /// Of the random schedule.
+  uint64_t seed = 0;
+  /// Whether races and other undefined behaviour are faults.
+  bool sanitizes = true;
+  /// Whether the sanitizer's warnings are faults too. Otherwise they go to the
+  /// standard error.
+  bool isStrict = false;
+  /// Receives a table of counts by source line after each launch.
+  llvm::raw_ostream *statistics = nullptr;
+  /// Receives a timeline of each launch, in the JSON format of Chrome's traces.
+  llvm::raw_ostream *trace = nullptr;
 };
 
 /// Configures the process's one simulated device and returns its driver. After

@@ -7,6 +7,9 @@
 #include "Machine/AddressSpaces.h"
 #include "Machine/Scheduler.h"
 #include "PTX/Parser.h"
+#include "Profile/Statistics.h"
+#include "Profile/Trace.h"
+#include "Sanitizer/Sanitizer.h"
 
 using namespace llvm;
 
@@ -358,9 +361,11 @@ Error Device::launch(const CUlaunchConfig &config, CUfunction handle,
     return function.takeError();
   const Kernel &kernel = function->kernel;
   std::vector<uint8_t> parameters = makePoisonedBytes(kernel.parameterBytes);
+  Observers observers;
   Launch launch{kernel,
                 options,
                 memory,
+                observers,
                 parameters,
                 {config.gridDimX, config.gridDimY, config.gridDimZ},
                 {config.blockDimX, config.blockDimY, config.blockDimZ},
@@ -384,6 +389,12 @@ Error Device::launch(const CUlaunchConfig &config, CUfunction handle,
     std::memcpy(parameters.data() + parameter.offset, arguments[index],
                 parameter.size);
   }
+  if (options.sanitizes)
+    addSanitizer(launch);
+  if (options.statistics)
+    addStatistics(launch, *options.statistics);
+  if (options.trace)
+    addTrace(launch, *options.trace);
   handleAllErrors(runGrid(launch), [&](const DriverError &fault) {
     faultResult = fault.getResult();
     faultReport = fault.message();

@@ -7,7 +7,7 @@
 
 #include "tilering/Sim/Simulator.h"
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstdlib>
@@ -34,13 +34,28 @@ static std::optional<sim::Options> readOptions() {
         return value == "90" || value == "120";
       });
   isValid &=
-      readVariable("TILERING_SIM_SCHEDULE",
-                   "low-warps-first or high-warps-first", [&](StringRef value) {
-                     if (value != "high-warps-first")
-                       return value == "low-warps-first";
-                     options.schedule = sim::Schedule::HighWarpsFirst;
-                     return true;
-                   });
+      readVariable("TILERING_SIM_SEED", "a number", [&](StringRef value) {
+        options.schedule = sim::Schedule::Random;
+        return !value.getAsInteger(10, options.seed);
+      });
+  isValid &= readVariable(
+      "TILERING_SIM_SCHEDULE", "low-warps-first, high-warps-first or random",
+      [&](StringRef value) {
+        using enum sim::Schedule;
+        auto schedule = StringSwitch<std::optional<sim::Schedule>>(value)
+                            .Case("low-warps-first", LowWarpsFirst)
+                            .Case("high-warps-first", HighWarpsFirst)
+                            .Case("random", Random)
+                            .Default(std::nullopt);
+        options.schedule = schedule.value_or(options.schedule);
+        return schedule.has_value();
+      });
+  isValid &= readVariable(
+      "TILERING_SIM_SANITIZE", "true, false or strict", [&](StringRef value) {
+        options.sanitizes = value != "false";
+        options.isStrict = value == "strict";
+        return value == "true" || value == "false" || value == "strict";
+      });
   isValid &=
       readVariable("TILERING_SIM_STEP_LIMIT", "a number", [&](StringRef value) {
         return !value.getAsInteger(10, options.stepLimit);

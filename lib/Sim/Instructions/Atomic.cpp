@@ -1,11 +1,13 @@
 //===- Atomic.cpp - Atomic operations and fences --------------------------===//
 //
 // Threads take turns, so each instruction is atomic and all memory accesses are
-// ordered. A fence has nothing left to do.
+// ordered. A fence matters only to observers.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Instructions/Decoder.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 
@@ -13,7 +15,8 @@ namespace tilering::sim {
 
 using enum Type;
 
-static Action decodeCompareAndSwap(Decoder &decoder, Space space) {
+static Action decodeCompareAndSwap(Decoder &decoder, Space space,
+                                   Ordering ordering) {
   Type type = decoder.expectType({B16, B32, B64});
   Register result = decoder.result(type);
   Address address = decoder.address(space);
@@ -22,14 +25,24 @@ static Action decodeCompareAndSwap(Decoder &decoder, Space space) {
   unsigned size = getByteWidth(type);
   return [=](Warp &warp, LaneMask lanes) -> Error {
     for (unsigned lane : eachLane(lanes)) {
-      Expected<uint8_t *> bytes = warp.access(lane, warp.locate(address, lane),
-                                              size, size, Access::Write);
+      Location location = warp.locate(address, lane);
+      Expected<uint8_t *> bytes =
+          warp.access(lane, location, size, size, Access::Write);
       if (!bytes)
         return bytes.takeError();
       uint64_t old = loadBits(*bytes, size);
       if (old == warp.read(expected, lane))
         storeBits(*bytes, warp.read(desired, lane), size);
       warp[result][lane] = old;
+      auto visitParts = [&](PartVisitor visit) {
+        for (Register operand : {expected.reg, desired.reg})
+          visitVector(operand, size, lane, /*isLoaded=*/false, visit);
+        visitVector(result, size, lane, /*isLoaded=*/true, visit);
+      };
+      warp.notify(&Observer::didAccess,
+                  ThreadAccess{ThreadAccess::Kind::Atomic, lane,
+                               getLaneBit(lane), location, size, ordering,
+                               visitParts});
     }
     warp.yield(lanes);
     return Error::success();
@@ -38,12 +51,14 @@ static Action decodeCompareAndSwap(Decoder &decoder, Space space) {
 
 template <bool returnsOld>
 static Action decodeAtomic(Decoder &decoder) {
-  decoder.acceptOrdering({"relaxed", "acquire", "release", "acq_rel"});
+  decoder.setPurpose(Purpose::Transfer);
+  Ordering ordering = decoder.acceptOrdering(
+      {"relaxed", "acquire", "release", "acq_rel"}, {Scope::Grid});
   decoder.acceptCacheHint();
   Space space = decoder.acceptSpace(
       {Space::Generic, Space::Global, Space::Shared, Space::ClusterShared});
   if (returnsOld && decoder.accept("cas"))
-    return decodeCompareAndSwap(decoder, space);
+    return decodeCompareAndSwap(decoder, space, ordering);
 
   std::optional<Reduction::Kind> kind = returnsOld && decoder.accept("exch")
                                             ? Reduction::Kind::Exchange
@@ -60,13 +75,21 @@ static Action decodeAtomic(Decoder &decoder) {
     results = decoder.results(type, length);
   Address address = decoder.address(space);
   SmallVector<Source> operands = decoder.sources(type, length);
+  auto operandRegisters = map_to_vector(
+      operands, [](const Source &operand) { return operand.reg; });
+  ThreadAccess::Kind accessKind = ThreadAccess::Kind::Reduction;
+  if (returnsOld)
+    accessKind = kind == Reduction::Kind::Exchange
+                     ? ThreadAccess::Kind::Exchange
+                     : ThreadAccess::Kind::Atomic;
 
   return [=](Warp &warp, LaneMask lanes) -> Error {
-    size_t width = getByteWidth(type);
+    unsigned width = getByteWidth(type);
+    unsigned size = width * length;
     for (unsigned lane : eachLane(lanes)) {
       Location location = warp.locate(address, lane);
-      Expected<uint8_t *> bytes = warp.access(lane, location, width * length,
-                                              width * length, Access::Write);
+      Expected<uint8_t *> bytes =
+          warp.access(lane, location, size, size, Access::Write);
       if (!bytes)
         return bytes.takeError();
       Reduction reduction{*kind, type,
@@ -80,6 +103,13 @@ static Action decodeAtomic(Decoder &decoder) {
       }
       for (auto [result, old] : zip(results, olds))
         warp[result][lane] = old;
+      auto visitParts = [&](PartVisitor visit) {
+        visitVector(operandRegisters, size, lane, /*isLoaded=*/false, visit);
+        visitVector(results, size, lane, /*isLoaded=*/true, visit);
+      };
+      warp.notify(&Observer::didAccess,
+                  ThreadAccess{accessKind, lane, getLaneBit(lane), location,
+                               size, ordering, visitParts});
     }
     // The lanes may be spinning on the value.
     if (returnsOld)
@@ -88,38 +118,61 @@ static Action decodeAtomic(Decoder &decoder) {
   };
 }
 
-static void expectScope(Decoder &decoder) {
-  decoder.expectAny({"cta", "cluster", "gpu", "sys"});
+static Scope expectScope(Decoder &decoder) {
+  std::optional<Scope> scope = decoder.acceptScope();
+  if (!scope)
+    decoder.fail("expected one of .cta, .cluster, .gpu, .sys");
+  return scope.value_or(Scope::Block);
+}
+
+static Ordering expectFenceOrdering(Decoder &decoder) {
+  decoder.acceptAny(
+      {"sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
+  return decoder.acceptOrdering({"sc", "acq_rel", "acquire", "release"},
+                                {expectScope(decoder), true, true});
 }
 
 static Action decodeFence(Decoder &decoder) {
-  decoder.acceptAny({"sc", "acq_rel", "acquire", "release"});
-  decoder.acceptAny({"mbarrier_init", "sync_restrict::shared::cta",
-                     "sync_restrict::shared::cluster"});
-  expectScope(decoder);
-  return withoutEffect();
+  Ordering ordering = expectFenceOrdering(decoder);
+  if (decoder.accept("mbarrier_init"))
+    return announce(&Observer::didFenceInitializations);
+  return announce(&Observer::didFence, ordering);
 }
 
 static Action decodeProxyFence(Decoder &decoder) {
-  if (decoder.accept("async::generic"))
-    return decodeFence(decoder);
+  if (decoder.accept("async::generic")) {
+    Ordering ordering = expectFenceOrdering(decoder);
+    return [=](Warp &warp, LaneMask lanes) {
+      warp.notify(
+          &Observer::didFence, lanes,
+          Ordering{.scope = ordering.scope, .acquires = ordering.acquires});
+      warp.notify(&Observer::didFenceProxy, lanes, Space::ClusterShared);
+      warp.notify(
+          &Observer::didFence, lanes,
+          Ordering{.scope = ordering.scope, .releases = ordering.releases});
+      return Error::success();
+    };
+  }
   if (decoder.accept("tensormap::generic")) {
     expectScope(decoder);
     if (decoder.expectChoice<bool>({{"acquire", true}, {"release", false}})) {
       decoder.address(Space::Generic);
       decoder.immediate();
     }
-  } else if (!decoder.accept("alias")) {
-    decoder.expect("async");
-    decoder.acceptSpace(
-        {Space::Generic, Space::Global, Space::Shared, Space::ClusterShared});
+    return withoutEffect();
   }
-  return withoutEffect();
+  if (decoder.accept("alias"))
+    return withoutEffect();
+  decoder.expect("async");
+  return announce(&Observer::didFenceProxy,
+                  decoder.acceptSpace({Space::Generic, Space::Global,
+                                       Space::Shared, Space::ClusterShared}));
 }
 
 static Action decodeMembar(Decoder &decoder) {
-  decoder.expectAny({"cta", "gl", "sys"});
-  return withoutEffect();
+  auto scope = decoder.expectChoice<Scope>(
+      {{"cta", Scope::Block}, {"gl", Scope::Grid}, {"sys", Scope::Grid}});
+  return announce(&Observer::didFence, Ordering{scope, true, true});
 }
 
 void addAtomicInstructions(InstructionSet &set) {

@@ -15,10 +15,11 @@ public:
         generation(barrier.generation) {}
 
   bool tryToEnd() override { return barrier.generation != generation; }
-  std::string describe() const override {
-    return formatv("barrier {0}, which {1} of {2} warps have reached", id,
-                   barrier.arrivedWarps,
-                   barrier.expectedWarps.value_or(block.getNumLiveWarps()));
+  Description describe() const override {
+    unsigned expected = barrier.expectedWarps.value_or(block.getNumLiveWarps());
+    return {
+        BarrierId::getNamed(block.getRank(), id).describe(),
+        formatv("{0} of {1} warps", expected - barrier.arrivedWarps, expected)};
   }
 
 private:
@@ -88,14 +89,21 @@ Error BarrierAction::operator()(Warp &warp, LaneMask lanes) const {
     return error;
   if (reduces())
     vote(warp, lanes, barrier);
-  if (mode != Mode::Arrive)
+  BarrierId name = BarrierId::getNamed(block.getRank(), *number);
+  static constexpr Ordering ordering = {Scope::Block, true, true};
+  warp.notify(&Observer::willSignal, lanes, name, Signal::Arrival, ordering);
+  if (mode != Mode::Arrive) {
+    barrier.listeners.push_back([&warp, lanes, name](unsigned, unsigned) {
+      warp.notify(&Observer::didPass, lanes, name, ordering);
+    });
     warp.suspend(lanes, std::make_unique<BarrierWait>(block, *number));
+  }
 
   warp.earlyArrivals |= lanes;
   if (warp.earlyArrivals == warp.getLiveLanes()) {
     warp.earlyArrivals = 0;
     ++barrier.arrivedWarps;
-    block.releaseIfComplete(barrier);
+    block.releaseIfComplete(*number);
   }
   return Error::success();
 }
@@ -105,7 +113,8 @@ static Action decodeBarrier(Decoder &decoder) {
   using enum Mode;
   decoder.accept("cta");
   bool isAligned = isAlwaysAligned || decoder.accept("aligned");
-  decoder.gatherLiveLanes(/*spansInstructions=*/!isAligned);
+  decoder.gatherLiveLanes(isAligned);
+  decoder.setPurpose(Purpose::Control);
   BarrierAction action{
       decoder.accept("red")
           ? decoder.expectChoice<Mode>(

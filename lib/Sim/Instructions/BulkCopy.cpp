@@ -12,9 +12,6 @@ namespace tilering::sim {
 using enum Type;
 using enum Space;
 
-/// A bulk copy counts a step for each piece of this size, which is what a warp
-/// can move with one instruction.
-constexpr uint64_t bytesPerStep = 512;
 constexpr uint64_t bulkAlignment = 16;
 constexpr StringLiteral mbarrierCompletion = "mbarrier::complete_tx::bytes";
 
@@ -28,7 +25,7 @@ using Planner =
 //===----------------------------------------------------------------------===//
 
 static void start(Warp &warp, AsyncCopy &copy) {
-  warp.getBlock().addSteps(copy.getSize() / bytesPerStep);
+  warp.getBlock().addSteps(copy.getSize() / AsyncCopy::bytesPerStep);
   copy.poisonDestination();
 }
 
@@ -40,6 +37,8 @@ static Action storeThroughGroup(Address source, Planner plan) {
         if (!copy)
           return copy.takeError();
         start(warp, *copy);
+        warp.notify(&Observer::willIssueCopy,
+                    CopyIssue{*copy, lane, CopyIssue::Completion::BulkGroup});
         warp.getCopyQueue(CopyKind::Bulk, lane).issue(std::move(*copy));
         return Error::success();
       });
@@ -250,9 +249,9 @@ static Action decodeAsyncStore(Decoder &decoder) {
         warp.access(lane, shared, bytes.size(), bytes.size(), Access::Write);
     if (!destination)
       return destination.takeError();
-    AsyncCopy copy;
+    AsyncCopy copy(shared.space, /*sourceSpace=*/std::nullopt);
     copy.setReduction(reduction);
-    copy.addPiece(*destination, bytes.data(), bytes.size());
+    copy.addPiece({*destination, shared.address}, {bytes.data()}, bytes.size());
     copy.readSource();
     return copy;
   };

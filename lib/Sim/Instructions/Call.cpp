@@ -19,6 +19,7 @@ static MutableArrayRef<uint8_t> getBytes(Warp &warp, unsigned lane,
 }
 
 static Bytes load(Warp &warp, unsigned lane, ArrayRef<Slot> slots) {
+  warp.notify(&Observer::willReadSlots, lane, slots);
   Bytes values;
   for (const Slot &slot : slots)
     append_range(values, getBytes(warp, lane, slot));
@@ -31,6 +32,7 @@ static void store(Warp &warp, unsigned lane, ArrayRef<Slot> slots,
     copy(values.take_front(slot.size), getBytes(warp, lane, slot).begin());
     values = values.drop_front(slot.size);
   }
+  warp.notify(&Observer::didWriteSlots, lane, slots);
 }
 
 /// Fails unless `slots` has the given `sizes`.
@@ -54,6 +56,7 @@ static Action decodeSystemCall(Decoder &decoder, StringRef name,
   const SystemCall *callee = findSystemCall(name);
   if (!callee)
     return decoder.fail("the function '" + name + "' has no body");
+  decoder.setPurpose(Purpose::Control);
   checkSizes(decoder, "results", results, callee->resultSizes);
   checkSizes(decoder, "arguments", arguments, callee->parameterSizes);
   return forEachLane([=](Warp &warp, unsigned lane) -> Error {
@@ -81,6 +84,7 @@ static Action decodeCall(Decoder &decoder) {
   if (!syntax->hasBody())
     return decodeSystemCall(decoder, syntax->name, results, arguments);
 
+  decoder.setPurpose(Purpose::Transfer);
   const DeviceFunction *callee = &decoder.getSymbols().require(*syntax);
   return forEachLane([=](Warp &warp, unsigned lane) -> Error {
     Bytes values = load(warp, lane, arguments);

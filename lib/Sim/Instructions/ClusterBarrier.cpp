@@ -6,6 +6,9 @@
 using namespace llvm;
 
 namespace tilering::sim {
+
+constexpr BarrierId clusterBarrier = {BarrierId::Kind::Cluster};
+
 namespace {
 
 class ClusterWait final : public Wait {
@@ -16,11 +19,14 @@ public:
     if (lanes & warp.clusterArrivals)
       return false;
     warp.clusterReleases &= ~lanes;
+    warp.notify(&Observer::didPass, lanes, clusterBarrier,
+                Ordering{.scope = Scope::Cluster, .acquires = true});
     return true;
   }
-  std::string describe() const override {
-    return formatv("the cluster's barrier, which lacks {0} warps",
-                   warp.getBlock().getCluster().countWarpsMissingAtBarrier());
+  Description describe() const override {
+    Cluster &cluster = warp.getBlock().getCluster();
+    return {clusterBarrier.describe(),
+            formatv("{0} warps", cluster.countWarpsMissingAtBarrier())};
   }
 
 private:
@@ -30,11 +36,13 @@ private:
 
 } // namespace
 
-static Error arriveAtBarrier(Warp &warp, LaneMask lanes) {
+static Error arriveAtBarrier(Warp &warp, LaneMask lanes, Ordering ordering) {
   if (LaneMask repeated = lanes & warp.clusterArrivals)
     return warp.fault(
         getFirstLane(repeated), CUDA_ERROR_ILLEGAL_INSTRUCTION,
         "the thread arrives twice in one phase of the cluster's barrier");
+  warp.notify(&Observer::willSignal, lanes, clusterBarrier, Signal::Arrival,
+              ordering);
   warp.clusterArrivals |= lanes;
   warp.clusterReleases &= ~lanes;
   warp.getBlock().getCluster().releaseBarrierIfComplete();
@@ -51,14 +59,18 @@ static Error waitAtBarrier(Warp &warp, LaneMask lanes) {
 }
 
 static Action decodeArrive(Decoder &decoder) {
-  decoder.acceptAny({"release", "relaxed"});
-  decoder.gatherLiveLanes(/*spansInstructions=*/!decoder.accept("aligned"));
-  return arriveAtBarrier;
+  Ordering ordering{.scope = Scope::Cluster,
+                    .releases = decoder.accept("release") ||
+                                !decoder.accept("relaxed")};
+  decoder.gatherLiveLanes(decoder.accept("aligned"));
+  return [=](Warp &warp, LaneMask lanes) {
+    return arriveAtBarrier(warp, lanes, ordering);
+  };
 }
 
 static Action decodeWait(Decoder &decoder) {
   decoder.accept("acquire");
-  decoder.gatherLiveLanes(/*spansInstructions=*/!decoder.accept("aligned"));
+  decoder.gatherLiveLanes(decoder.accept("aligned"));
   return waitAtBarrier;
 }
 

@@ -60,9 +60,12 @@ public:
   bool tryToEnd() override {
     return warp.getBlock().tryToResizeRegisters(warp, count);
   }
-  std::string describe() const override {
-    return formatv("other warps to give up registers, to go from {0} to {1}",
-                   warp.ownedRegisters, count);
+  Description describe() const override {
+    return {formatv("the overdrawn register pool, to go from {0} to {1}",
+                    warp.ownedRegisters, count),
+            formatv("{0} registers a thread",
+                    count - warp.ownedRegisters -
+                        warp.getBlock().getFreeRegisters())};
   }
 
 private:
@@ -74,13 +77,14 @@ private:
 static Action decodeSetmaxnreg(Decoder &decoder) {
   if (decoder.getTarget().suffix.empty())
     return decoder.fail("expected a target such as sm_90a or sm_120a");
-  decoder.expectAny({"inc", "dec"});
-  decoder.expectSyncAligned();
+  bool grows = decoder.expectChoice<bool>({{"inc", true}, {"dec", false}});
+  decoder.expectSyncAligned(/*spansWarpgroup=*/true);
   decoder.expectType({Type::U32});
   int64_t count = decoder.immediate();
   if (count < 24 || count > 256 || count % 8 != 0)
     return decoder.fail("expected a multiple of 8 from 24 to 256");
   return [=](Warp &warp, LaneMask lanes) {
+    warp.notify(&Observer::willResizeRegisters, count, grows);
     if (!warp.getBlock().tryToResizeRegisters(warp, count))
       warp.suspend(lanes, std::make_unique<RegisterWait>(warp, count));
     return Error::success();

@@ -31,6 +31,7 @@ public:
     for (unsigned lane : eachLane(lanes)) {
       CopyQueue &queue = warp.getCopyQueue(kind, lane);
       uint64_t count = queue.countCopiesBefore(newestGroups);
+      warp.notify(&Observer::willAwaitCopies, lane, kind, count, onlyReads);
       if (!(onlyReads ? queue.hasRead(count) : queue.hasFinished(count)))
         pending.emplace_back(&queue, count);
     }
@@ -46,7 +47,7 @@ public:
     }
     return true;
   }
-  std::string describe() const override { return "their copies"; }
+  Description describe() const override { return {"their copies"}; }
 
 private:
   bool onlyReads;
@@ -112,6 +113,8 @@ static Action decodePlainCopy(Decoder &decoder) {
     if (!copy)
       return copy.takeError();
     copy->poisonDestination();
+    warp.notify(&Observer::willIssueCopy,
+                CopyIssue{*copy, lane, CopyIssue::Completion::PlainGroup});
     warp.getCopyQueue(CopyKind::Plain, lane).issue(std::move(*copy));
     return Error::success();
   });

@@ -2,6 +2,7 @@
 
 #include "Instructions/Decoder.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -26,11 +27,17 @@ Action Decoder::fail(const Twine &message) {
 
 Expected<Instruction> Decoder::finish(Action action, unsigned index,
                                       SmallVectorImpl<unsigned> &successors) {
+  bool computes = !writes.empty() && addresses.empty();
   Instruction instruction{.action = std::move(action),
                           .rendezvous = rendezvous,
                           .line = statement.line,
                           .origin = statement.origin,
-                          .opcode = statement.opcode};
+                          .opcode = statement.opcode,
+                          .purpose = purpose.value_or(
+                              computes ? Purpose::Compute : Purpose::Control),
+                          .reads = reads.takeVector(),
+                          .writes = writes.takeVector(),
+                          .addresses = addresses.takeVector()};
   if (statement.guard)
     instruction.guard = toSource(*statement.guard, Type::Pred);
   if (!modifiers.empty())
@@ -156,9 +163,25 @@ unsigned Decoder::acceptVectorLength() {
   return acceptChoice<unsigned>({{"v2", 2}, {"v4", 4}, {"v8", 8}}).value_or(1);
 }
 
-bool Decoder::acceptOrdering(ArrayRef<StringRef> orders) {
-  acceptAny({"cta", "cluster", "gpu", "sys"});
-  return acceptAny(orders);
+std::optional<Scope> Decoder::acceptScope() {
+  return acceptChoice<Scope>({{"cta", Scope::Block},
+                              {"cluster", Scope::Cluster},
+                              {"gpu", Scope::Grid},
+                              {"sys", Scope::Grid}});
+}
+
+Ordering Decoder::acceptOrdering(ArrayRef<StringRef> orders,
+                                 Ordering fallback) {
+  Scope scope = acceptScope().value_or(fallback.scope);
+  for (StringRef order : orders) {
+    if (!accept(order))
+      continue;
+    bool doesBoth = order == "acq_rel" || order == "sc";
+    // Such as `.volatile`, which is `.relaxed.sys`.
+    return {scope == Scope::None ? Scope::Grid : scope,
+            doesBoth || order == "acquire", doesBoth || order == "release"};
+  }
+  return {scope, fallback.acquires, fallback.releases};
 }
 
 void Decoder::acceptCacheHint() {
@@ -226,6 +249,7 @@ Register Decoder::toResult(const ptx::Operand &operand, Type type) {
   if (!value.isWritable || operand.isNegated || operand.value != 0)
     fail("'" + operand.name + "' cannot be written");
   checkType(operand, value.type, type);
+  writes.insert(value.reg);
   return value.reg;
 }
 
@@ -250,6 +274,7 @@ Source Decoder::toSource(const ptx::Operand &operand, Type type) {
   checkType(operand, value.type, type);
   if (value.isWritable && operand.value != 0)
     fail("a register takes an offset only as an address");
+  reads.insert(value.reg);
   Source source = makeSource(value.reg, type);
   if (operand.isNegated && type != Type::Pred)
     fail("only a predicate can be negated");
@@ -278,6 +303,11 @@ SmallVector<Source> Decoder::sources(Type type, unsigned count) {
   return values;
 }
 
+SmallVector<Register> Decoder::sourceRegisters(Type type, unsigned count) {
+  return map_to_vector(sources(type, count),
+                       [](const Source &source) { return source.reg; });
+}
+
 int64_t Decoder::immediate() {
   const ptx::Operand &operand = next();
   if (operand.kind != Kind::Integer)
@@ -293,9 +323,14 @@ Address Decoder::toAddress(const ptx::Operand &operand, Space space,
     return {};
   }
   const ptx::Operand &base = operand.elements.front();
-  if (base.kind == Kind::Integer)
-    return {space, constant(base.value, Type::U64)};
+  if (base.kind == Kind::Integer) {
+    Source literal = constant(base.value, Type::U64);
+    addresses.insert(literal.reg);
+    return {space, literal};
+  }
   SymbolTable::Value value = resolve(base);
+  reads.insert(value.reg);
+  addresses.insert(value.reg);
   checkType(base, value.type, Type::B32);
   Type type = getBitWidth(value.type) == 64 ? Type::U64 : Type::U32;
   // The parameters of a call lie in local memory.
@@ -367,7 +402,8 @@ ArrayRef<ptx::Operand> Decoder::nextList() {
 std::vector<Slot> Decoder::resultSlots() {
   std::vector<Slot> slots;
   for (const ptx::Operand &operand : nextList())
-    slots.push_back(toSlot(operand));
+    if (!slots.emplace_back(toSlot(operand)).isInMemory)
+      writes.insert(slots.back().reg);
   return slots;
 }
 
@@ -375,7 +411,7 @@ std::vector<Slot> Decoder::argumentSlots(ArrayRef<ptx::Formal> formals) {
   std::vector<Slot> slots;
   for (auto [index, operand] : enumerate(nextList())) {
     if (!operand.isLiteral()) {
-      slots.push_back(toSlot(operand));
+      reads.insert(slots.emplace_back(toSlot(operand)).reg);
       continue;
     }
     // A literal takes the size of its parameter.
@@ -393,20 +429,30 @@ std::vector<Slot> Decoder::argumentSlots(ArrayRef<ptx::Formal> formals) {
 // Rendezvous
 //===----------------------------------------------------------------------===//
 
-Source Decoder::memberMask(bool spansInstructions) {
-  rendezvous = {source(Type::B32), spansInstructions};
+Source Decoder::memberMask() {
+  rendezvous = {source(Type::B32)};
   return rendezvous->members;
 }
 
-void Decoder::gatherLiveLanes(bool spansInstructions) {
-  rendezvous = {constant(allLanes, Type::B32), spansInstructions};
+void Decoder::barrierMask() {
+  rendezvous = {.members = source(Type::B32),
+                .spansInstructions = true,
+                .ordersMemory = true};
 }
 
-void Decoder::expectSyncAligned() {
+void Decoder::gatherLiveLanes(bool isAligned) {
+  rendezvous = {.members = constant(allLanes, Type::B32),
+                .spansInstructions = !isAligned,
+                .isAligned = isAligned};
+}
+
+void Decoder::expectSyncAligned(bool spansWarpgroup) {
   expect("sync");
   expect("aligned");
   rendezvous = {.members = constant(allLanes, Type::B32),
-                .needsWholeWarp = true};
+                .needsWholeWarp = true,
+                .isAligned = true,
+                .spansWarpgroup = spansWarpgroup};
 }
 
 } // namespace tilering::sim

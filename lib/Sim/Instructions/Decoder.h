@@ -14,6 +14,7 @@
 #include "Machine/Numerics.h"
 #include "Machine/Warp.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace tilering::sim {
@@ -69,9 +70,10 @@ public:
   Reduction::Kind expectReductionKind();
   /// Returns 1 without a `.v2`, `.v4` or `.v8`.
   unsigned acceptVectorLength();
-  /// Consumes a memory order and a scope, and returns whether there was an
-  /// order. Threads take turns, so memory is sequentially consistent anyway.
-  bool acceptOrdering(llvm::ArrayRef<llvm::StringRef> orders);
+  std::optional<Scope> acceptScope();
+  /// Consumes one of `orders` and a scope. Each has its default in `fallback`.
+  Ordering acceptOrdering(llvm::ArrayRef<llvm::StringRef> orders,
+                          Ordering fallback = {});
   /// Consumes `.L2::cache_hint` and its operand, which is the last.
   void acceptCacheHint();
 
@@ -90,6 +92,8 @@ public:
   llvm::SmallVector<Register> results(Type type, unsigned count);
   Source source(Type type) { return toSource(next(), type); }
   llvm::SmallVector<Source> sources(Type type, unsigned count);
+  /// For values that move as they are, whatever their type.
+  llvm::SmallVector<Register> sourceRegisters(Type type, unsigned count);
   Source constant(uint64_t value, Type type);
   int64_t immediate();
   Address address(Space space) { return toAddress(next(), space, 1); }
@@ -108,11 +112,16 @@ public:
   //===--------------------------------------------------------------------===//
 
   /// Reads a member mask, whose lanes execute the instruction together.
-  Source memberMask(bool spansInstructions = false);
+  Source memberMask();
+  /// The same, but the lanes may be at different places, and memory is ordered.
+  void barrierMask();
   /// Makes the lanes that have not exited execute the instruction together.
-  void gatherLiveLanes(bool spansInstructions = false);
+  void gatherLiveLanes(bool isAligned);
   /// Consumes `.sync.aligned`: all 32 lanes execute the instruction together.
-  void expectSyncAligned();
+  void expectSyncAligned(bool spansWarpgroup = false);
+  /// By default, an instruction with a result and without an address computes,
+  /// and any other controls.
+  void setPurpose(Purpose value) { purpose = value; }
   /// Notes that lanes which execute the instruction never reach the next one.
   void endPath() { fallsThrough = statement.guard.has_value(); }
   ptx::Target getTarget() const { return target; }
@@ -142,6 +151,10 @@ private:
   llvm::ArrayRef<ptx::Operand> operands;
   std::optional<std::string> failure;
   std::optional<Rendezvous> rendezvous;
+  std::optional<Purpose> purpose;
+  llvm::SmallSetVector<Register, 8> reads;
+  llvm::SmallSetVector<Register, 8> writes;
+  llvm::SmallSetVector<Register, 2> addresses;
   llvm::SmallVector<unsigned> labels;
   bool fallsThrough = true;
 };
@@ -176,6 +189,15 @@ void addWgmmaInstructions(InstructionSet &set);
 /// For an instruction whose effect lies outside what the simulator models.
 inline Action withoutEffect() {
   return [](Warp &, LaneMask) { return llvm::Error::success(); };
+}
+
+/// For an instruction that matters only to the observers of a launch.
+template <typename Event, typename... Args>
+Action announce(Event event, Args... args) {
+  return [=](Warp &warp, LaneMask lanes) {
+    warp.notify(event, lanes, args...);
+    return llvm::Error::success();
+  };
 }
 
 /// Calls `body(warp, lane)`, which returns an `Error`, for each lane.

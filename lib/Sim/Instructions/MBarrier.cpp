@@ -30,15 +30,36 @@ static Space expectSpaceAndType(Decoder &decoder, Reach reach = Reach::Block) {
 
 /// Calls `body(warp, lane, barrier)`, which returns an `Error`, for each lane.
 template <typename Body>
-static Action forEachBarrier(Address address, Reach reach, Body body) {
-  return forEachLane([=](Warp &warp, unsigned lane) -> Error {
-    Location location = warp.locate(address, lane);
-    Expected<MBarrier &> barrier = Block::getMBarrier(
-        warp, lane, reach == Reach::Block ? location.withinBlock() : location);
-    if (!barrier)
-      return barrier.takeError();
-    return body(warp, lane, *barrier);
-  });
+static Action signalEach(Address address, Reach reach, Signal signal,
+                         Ordering ordering, Body body) {
+  return [=](Warp &warp, LaneMask lanes) -> Error {
+    // Lanes with one address are announced together, unless a phase ends.
+    const MBarrier *announced = nullptr;
+    uint64_t announcedPhase = 0;
+    for (unsigned lane : eachLane(lanes)) {
+      Location location = warp.locate(address, lane);
+      Expected<MBarrier &> barrier = Block::getMBarrier(
+          warp, lane,
+          reach == Reach::Block ? location.withinBlock() : location);
+      if (!barrier)
+        return barrier.takeError();
+      if (&*barrier != announced || barrier->getPhase() != announcedPhase) {
+        announced = &*barrier;
+        announcedPhase = barrier->getPhase();
+        LaneMask run = 0;
+        for (unsigned later : eachLane(lanes & (allLanes << lane))) {
+          if (warp.locate(address, later).address != location.address)
+            break;
+          run |= getLaneBit(later);
+        }
+        warp.notify(&Observer::willSignal, run,
+                    BarrierId::getMBarrier(location.address), signal, ordering);
+      }
+      if (Error error = body(warp, lane, *barrier))
+        return error;
+    }
+    return Error::success();
+  };
 }
 
 static Error checkCount(Warp &warp, unsigned lane, StringRef what,
@@ -83,20 +104,21 @@ static Action decodeInval(Decoder &decoder) {
 
 template <int sign>
 static Action decodeTransaction(Decoder &decoder) {
-  decoder.acceptOrdering({"relaxed"});
+  Ordering ordering = decoder.acceptOrdering({"relaxed"}, {Scope::Block});
   Address address =
       decoder.address(expectSpaceAndType(decoder, Reach::Cluster));
   Source bytes = decoder.source(U32);
-  return forEachBarrier(address, Reach::Cluster,
-                        [=](Warp &warp, unsigned lane, MBarrier &barrier) {
-                          return addPendingBytes(warp, lane, barrier,
-                                                 sign * warp.read(bytes, lane));
-                        });
+  return signalEach(address, Reach::Cluster, Signal::Bytes, ordering,
+                    [=](Warp &warp, unsigned lane, MBarrier &barrier) {
+                      return addPendingBytes(warp, lane, barrier,
+                                             sign * warp.read(bytes, lane));
+                    });
 }
 
 template <bool drops>
 static Action decodeArrive(Decoder &decoder) {
-  decoder.acceptOrdering({"release", "relaxed"});
+  Ordering ordering = decoder.acceptOrdering(
+      {"release", "relaxed"}, {.scope = Scope::Block, .releases = true});
   bool expectsBytes = decoder.accept("expect_tx");
   bool mustNotComplete = !expectsBytes && decoder.accept("noComplete");
   Space space = expectSpaceAndType(decoder, Reach::Cluster);
@@ -132,14 +154,15 @@ static Action decodeArrive(Decoder &decoder) {
                         "a .noComplete arrival completed the phase");
     return Error::success();
   };
-  return forEachBarrier(address, reach, arrive);
+  return signalEach(address, reach, Signal::Arrival, ordering, arrive);
 }
 
 static Action decodeArriveAfterCopies(Decoder &decoder) {
   int64_t addedArrivals = decoder.accept("noinc") ? 0 : 1;
   Address address = decoder.address(expectSpaceAndType(decoder));
-  return forEachBarrier(
-      address, Reach::Block, [=](Warp &warp, unsigned lane, MBarrier &barrier) {
+  return signalEach(
+      address, Reach::Block, Signal::ArrivalAfterCopies, {Scope::Block},
+      [=](Warp &warp, unsigned lane, MBarrier &barrier) {
         CopyQueue &queue = warp.getCopyQueue(CopyKind::Plain, lane);
         barrier.update(addedArrivals, 0);
         barrier.defer([&queue, count = queue.getNumIssued()](MBarrier &self) {
@@ -167,12 +190,12 @@ public:
     return !barrier || barrier->getPhase() != phase;
   }
   bool advance() override { return block.findMBarrier(address)->deliverOne(); }
-  std::string describe() const override {
+  Description describe() const override {
     MBarrier *barrier = block.findMBarrier(address);
-    return formatv("phase {0} of the mbarrier at shared address {1:x}, which "
-                   "lacks {2} arrivals and {3} bytes",
-                   phase, address, barrier->getPendingArrivals(),
-                   barrier->getPendingBytes());
+    return {formatv("phase {0} of {1}", phase,
+                    BarrierId::getMBarrier(address).describe()),
+            formatv("{0} arrivals and {1} bytes", barrier->getPendingArrivals(),
+                    barrier->getPendingBytes())};
   }
 
 private:
@@ -186,7 +209,8 @@ private:
 /// ignores the result goes wrong. One that fails again suspends its lanes.
 template <bool takesTimeHint>
 static Action decodeTest(Decoder &decoder) {
-  decoder.acceptOrdering({"acquire", "relaxed"});
+  Ordering ordering = decoder.acceptOrdering(
+      {"acquire", "relaxed"}, {.scope = Scope::Block, .acquires = true});
   bool takesParity = decoder.accept("parity");
   Space space = expectSpaceAndType(decoder);
   Register result = decoder.result(Pred);
@@ -197,7 +221,7 @@ static Action decodeTest(Decoder &decoder) {
   return [=](Warp &warp, LaneMask lanes) -> Error {
     Block &block = warp.getBlock();
     LaneMask &failedBefore = warp.getFailedPolls();
-    SmallMapVector<uint64_t, LaneMask, 1> waiting;
+    SmallMapVector<uint64_t, LaneMask, 1> passed, failed, waiting;
     for (unsigned lane : eachLane(lanes)) {
       Location location = warp.locate(address, lane).withinBlock();
       Expected<MBarrier &> barrier = Block::getMBarrier(warp, lane, location);
@@ -206,11 +230,17 @@ static Action decodeTest(Decoder &decoder) {
       bool isComplete = (barrier->getPhase() ^ warp.read(awaited, lane)) & 1;
       warp[result][lane] = isComplete;
       LaneMask bit = getLaneBit(lane);
+      (isComplete ? passed : failed)[location.address] |= bit;
       if (isComplete)
         failedBefore &= ~bit;
       else if (std::exchange(failedBefore, failedBefore | bit) & bit)
         waiting[location.address] |= bit;
     }
+    for (auto [at, group] : passed)
+      warp.notify(&Observer::didPass, group, BarrierId::getMBarrier(at),
+                  ordering);
+    for (auto [at, group] : failed)
+      warp.notify(&Observer::didFailTest, group, BarrierId::getMBarrier(at));
     for (auto [at, waiters] : waiting)
       warp.suspend(waiters, std::make_unique<PhaseWait>(block, at));
     return Error::success();

@@ -1,6 +1,7 @@
 //===- Mma.cpp - Matrix instructions of one warp --------------------------===//
 
 #include "Instructions/Decoder.h"
+#include "Machine/Block.h"
 #include "Machine/MatrixTile.h"
 
 #include <cmath>
@@ -40,27 +41,28 @@ public:
   MatrixTransfer(Decoder &decoder, Access kind);
 
   Expected<MatrixRows> accessRows(Warp &warp, const Address &address) const;
+  /// Tells the observers of each row.
+  void announceRows(Warp &warp, const MatrixRows &rows,
+                    ArrayRef<Register> registers, bool changesNothing) const;
 
-  /// Calls `move(bytes, size, shift)` for each element in a lane's `index`th
-  /// register, in which it starts at bit `shift`.
+  /// Calls `move(row, offset, size, shift)` for each element in a lane's
+  /// `index`th register, in which it starts at bit `shift`.
   template <typename Move>
-  void forEachElement(const MatrixRows &rows, size_t index, size_t lane,
-                      Move move) const {
+  void forEachElement(size_t index, size_t lane, Move move) const {
     size_t group = lane / 4;
     size_t turn = lane % 4;
     if (!transposes)
-      return move(rows[(8 * index) + group] + (4 * turn), 4, 0);
+      return move((8 * index) + group, 4 * turn, 4, 0);
     if (!hasBytes) {
       for (size_t half = 0; half < 2; ++half)
-        move(rows[(8 * index) + (2 * turn) + half] + (2 * group), 2, 16 * half);
+        move((8 * index) + (2 * turn) + half, 2 * group, 2, 16 * half);
       return;
     }
     for (size_t byte = 0; byte < 4; ++byte) {
       bool isLoad = kind == Access::Read;
       size_t row = isLoad ? (16 * (index / 2)) + (4 * turn) + byte
                           : (8 * index) + (2 * turn) + (byte % 2);
-      move(rows[row] + group + (8 * (isLoad ? index % 2 : byte / 2)), 1,
-           8 * byte);
+      move(row, group + (8 * (isLoad ? index % 2 : byte / 2)), 1, 8 * byte);
     }
   }
 
@@ -69,6 +71,8 @@ public:
   bool transposes;
   bool hasBytes;
   Space space;
+  /// For each row, the lanes that hold its elements.
+  std::array<LaneMask, warpSize> owners = {};
 };
 } // namespace
 
@@ -79,15 +83,49 @@ MatrixTransfer::MatrixTransfer(Decoder &decoder, Access kind)
       hasBytes(decoder.expectType({B16, B8}) == B8),
       space(decoder.acceptSpace({Space::Generic, Space::Shared})) {
   decoder.expectSyncAligned();
-  if (!hasBytes) {
-    decoder.expect("m8n8");
+  decoder.setPurpose(Purpose::Transfer);
+  StringRef byteShape = kind == Access::Read ? "m16n16" : "m16n8";
+  decoder.expect(hasBytes ? byteShape : "m8n8");
+  if (hasBytes && kind == Access::Read)
+    numRegisters *= 2;
+  if (hasBytes && (!transposes || numRegisters > 4)) {
+    decoder.fail("expected .trans, and at most 32 rows");
     return;
   }
-  decoder.expect(kind == Access::Read ? "m16n16" : "m16n8");
-  if (kind == Access::Read)
-    numRegisters *= 2;
-  if (!transposes || numRegisters > 4)
-    decoder.fail("expected .trans, and at most 32 rows");
+  for (unsigned index = 0; index < numRegisters; ++index)
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      forEachElement(index, lane, [&](unsigned row, auto...) {
+        owners[row] |= getLaneBit(lane);
+      });
+}
+
+void MatrixTransfer::announceRows(Warp &warp, const MatrixRows &rows,
+                                  ArrayRef<Register> registers,
+                                  bool changesNothing) const {
+  bool isLoad = kind == Access::Read;
+  for (unsigned row = 0; row < 8 * numRegisters; ++row) {
+    auto visitParts = [&](PartVisitor visit) {
+      for (auto [index, reg] : enumerate(registers))
+        for (unsigned lane : eachLane(owners[row]))
+          forEachElement(index, lane,
+                         [&](unsigned other, unsigned offset, unsigned size,
+                             unsigned shift) {
+                           if (other == row)
+                             visit(
+                                 {isLoad, offset, size, reg, lane, shift / 8});
+                         });
+    };
+    warp.notify(&Observer::didAccess,
+                ThreadAccess{isLoad ? ThreadAccess::Kind::Load
+                                    : ThreadAccess::Kind::Store,
+                             row,
+                             owners[row],
+                             warp.getBlock().locateSharedBytes(rows[row]),
+                             matrixRowBytes,
+                             {},
+                             visitParts,
+                             changesNothing});
+  }
 }
 
 Expected<MatrixRows> MatrixTransfer::accessRows(Warp &warp,
@@ -117,12 +155,14 @@ static Action decodeLdmatrix(Decoder &decoder) {
     for (auto [index, result] : enumerate(results)) {
       for (auto [lane, word] : enumerate(warp[result])) {
         word = 0;
-        form.forEachElement(*rows, index, lane,
-                            [&](uint8_t *bytes, unsigned size, size_t shift) {
-                              word |= loadBits(bytes, size) << shift;
-                            });
+        form.forEachElement(
+            index, lane,
+            [&](size_t row, size_t offset, unsigned size, size_t shift) {
+              word |= loadBits((*rows)[row] + offset, size) << shift;
+            });
       }
     }
+    form.announceRows(warp, *rows, results, /*changesNothing=*/false);
     return Error::success();
   };
 }
@@ -130,17 +170,22 @@ static Action decodeLdmatrix(Decoder &decoder) {
 static Action decodeStmatrix(Decoder &decoder) {
   MatrixTransfer form(decoder, Access::Write);
   Address address = decoder.address(form.space);
-  SmallVector<Source> values = decoder.sources(B32, form.numRegisters);
+  SmallVector<Register> values =
+      decoder.sourceRegisters(B32, form.numRegisters);
   return [=](Warp &warp, LaneMask) -> Error {
     Expected<MatrixRows> rows = form.accessRows(warp, address);
     if (!rows)
       return rows.takeError();
+    bool changesNothing = true;
     for (auto [index, value] : enumerate(values))
-      for (auto [lane, word] : enumerate(warp[value.reg]))
-        form.forEachElement(*rows, index, lane,
-                            [&](uint8_t *bytes, unsigned size, size_t shift) {
-                              storeBits(bytes, word >> shift, size);
-                            });
+      for (auto [lane, word] : enumerate(warp[value]))
+        form.forEachElement(
+            index, lane,
+            [&](size_t row, size_t offset, unsigned size, size_t shift) {
+              changesNothing &=
+                  !replaceBits((*rows)[row] + offset, word >> shift, size);
+            });
+    form.announceRows(warp, *rows, values, changesNothing);
     return Error::success();
   };
 }
@@ -202,6 +247,10 @@ static Action multiplyTile(MmaOperands operands, Type aType, Type bType,
                            unsigned depth, AccumulatorFormat format) {
   return [=, operands = std::move(operands), aReader = ElementReader(aType),
           bReader = ElementReader(bType)](Warp &warp, LaneMask) {
+    if (aType == TF32) {
+      warp.notify(&Observer::willMultiplyTf32, operands.a);
+      warp.notify(&Observer::willMultiplyTf32, operands.b);
+    }
     PanelPair a;
     if (operands.numRowGroups == 1)
       a[1] = {};

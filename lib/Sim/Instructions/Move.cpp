@@ -60,6 +60,7 @@ static Action decodeMov(Decoder &decoder) {
     return decodePack(decoder, type);
   Register result = decoder.result(type);
   Source source = decoder.source(type);
+  decoder.setPurpose(Purpose::Move);
   return [=](Warp &warp, LaneMask lanes) {
     for (unsigned lane : eachLane(lanes))
       warp[result][lane] = warp.read(source, lane);
@@ -77,7 +78,9 @@ static void acceptCacheModifiers(Decoder &decoder) {
 }
 
 static Action decodeLd(Decoder &decoder) {
-  bool mayPoll = decoder.acceptOrdering({"volatile", "relaxed", "acquire"});
+  decoder.setPurpose(Purpose::Transfer);
+  Ordering ordering =
+      decoder.acceptOrdering({"volatile", "relaxed", "acquire"});
   decoder.acceptAny({"weak", "mmio", "nc"});
   decoder.acceptAny({"ca", "cg", "cs", "lu", "cv"});
   decoder.acceptAny({"L2::64B", "L2::128B", "L2::256B"});
@@ -90,24 +93,34 @@ static Action decodeLd(Decoder &decoder) {
   Address address = decoder.address(space);
   unsigned width = getByteWidth(type);
   return [=](Warp &warp, LaneMask lanes) -> Error {
-    size_t size = width * results.size();
+    unsigned size = width * results.size();
     for (unsigned lane : eachLane(lanes)) {
-      Expected<uint8_t *> bytes = warp.access(lane, warp.locate(address, lane),
-                                              size, size, Access::Read);
+      Location location = warp.locate(address, lane);
+      Expected<uint8_t *> bytes =
+          warp.access(lane, location, size, size, Access::Read);
       if (!bytes)
         return bytes.takeError();
       for (auto [index, result] : enumerate(results))
         warp[result][lane] =
             extend(loadBits(*bytes + (index * width), width), type);
+      auto visitParts = [&](PartVisitor visit) {
+        visitVector(results, size, lane, /*isLoaded=*/true, visit);
+      };
+      warp.notify(&Observer::didAccess,
+                  ThreadAccess{ThreadAccess::Kind::Load, lane, getLaneBit(lane),
+                               location, size, ordering, visitParts});
     }
-    if (mayPoll)
+    // The lanes may be spinning on the value.
+    if (ordering.scope != Scope::None)
       warp.yield(lanes);
     return Error::success();
   };
 }
 
 static Action decodeSt(Decoder &decoder) {
-  decoder.acceptOrdering({"volatile", "relaxed", "release"});
+  decoder.setPurpose(Purpose::Transfer);
+  Ordering ordering =
+      decoder.acceptOrdering({"volatile", "relaxed", "release"});
   decoder.acceptAny({"weak", "mmio"});
   decoder.acceptAny({"wb", "cg", "cs", "wt"});
   acceptCacheModifiers(decoder);
@@ -115,17 +128,27 @@ static Action decodeSt(Decoder &decoder) {
       {Generic, Global, Param, Local, Shared, ClusterShared});
   Type type = decoder.expectType(memoryTypes);
   Address address = decoder.address(space);
-  SmallVector<Source> values =
-      decoder.sources(type, decoder.acceptVectorLength());
+  SmallVector<Register> values =
+      decoder.sourceRegisters(type, decoder.acceptVectorLength());
   unsigned width = getByteWidth(type);
   return forEachLane([=](Warp &warp, unsigned lane) -> Error {
-    size_t size = width * values.size();
-    Expected<uint8_t *> bytes = warp.access(lane, warp.locate(address, lane),
-                                            size, size, Access::Write);
+    unsigned size = width * values.size();
+    Location location = warp.locate(address, lane);
+    Expected<uint8_t *> bytes =
+        warp.access(lane, location, size, size, Access::Write);
     if (!bytes)
       return bytes.takeError();
+    bool changesNothing = true;
     for (auto [index, value] : enumerate(values))
-      storeBits(*bytes + (index * width), warp.read(value, lane), width);
+      changesNothing &=
+          !replaceBits(*bytes + (index * width), warp[value][lane], width);
+    auto visitParts = [&](PartVisitor visit) {
+      visitVector(values, size, lane, /*isLoaded=*/false, visit);
+    };
+    warp.notify(&Observer::didAccess,
+                ThreadAccess{ThreadAccess::Kind::Store, lane, getLaneBit(lane),
+                             location, size, ordering, visitParts,
+                             changesNothing});
     return Error::success();
   });
 }

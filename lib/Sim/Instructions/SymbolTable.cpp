@@ -99,6 +99,9 @@ uint64_t SymbolTable::place(const ptx::Variable &variable, Space space) {
 
 SymbolTable::Value SymbolTable::getAddress(const ptx::Variable &variable,
                                            uint64_t offset) {
+  if (variable.space == Space::Shared)
+    kernel.sharedAlignment =
+        std::max(kernel.sharedAlignment, variable.alignment);
   if (variable.isDynamic) {
     dynamicAlignment = std::max(dynamicAlignment, variable.alignment);
     auto [found, isNew] = dynamicAddresses.try_emplace(offset);
@@ -148,8 +151,10 @@ SymbolTable::Value
 SymbolTable::getRegister(const ptx::RegisterDeclaration &declaration,
                          uint64_t index) {
   auto [found, isNew] = registers.try_emplace({&declaration, index});
-  if (isNew)
+  if (isNew) {
     found->second = addPrivateRegister();
+    kernel.registerWidths[found->second] = getBitWidth(declaration.type);
+  }
   return {found->second, declaration.type, /*isWritable=*/true};
 }
 

@@ -58,7 +58,10 @@ public:
   void finish();
 
 private:
-  Register addRegister() { return kernel.numRegisters++; }
+  Register addRegister() {
+    kernel.registerWidths.push_back(0);
+    return kernel.numRegisters++;
+  }
   /// Adds a register that each call of the current function has to itself.
   Register addPrivateRegister();
   std::vector<Slot> getSlots(llvm::ArrayRef<ptx::Formal> formals);

@@ -140,7 +140,7 @@ static Action decodeActivemask(Decoder &decoder) {
 
 /// The rendezvous is all there is to it.
 static Action decodeWarpBarrier(Decoder &decoder) {
-  decoder.memberMask(/*spansInstructions=*/true);
+  decoder.barrierMask();
   return withoutEffect();
 }
 

@@ -66,7 +66,8 @@ Expected<SharedMatrix> SharedOperand::select(Warp &warp, unsigned firstPanel,
   MatrixDescriptor layout(*bits);
   // A descriptor has no room for a rank.
   uint64_t base = getSharedBase(warp.getBlock().getRank());
-  SharedMatrix matrix{.isTransposed = isTransposed};
+  SharedMatrix matrix{.isTransposed = isTransposed,
+                      .swizzleWidth = static_cast<unsigned>(layout.width)};
   matrix.chunks.reserve(size_t{numPanels} * SharedMatrix::chunksPerPanel);
   for (unsigned panel = firstPanel; panel < firstPanel + numPanels; ++panel) {
     for (unsigned chunk = 0; chunk < SharedMatrix::chunksPerPanel; ++chunk) {
@@ -86,7 +87,7 @@ static void expectHopper(Decoder &decoder) {
   ptx::Target target = decoder.getTarget();
   if (target.computeCapability != 90 || target.suffix != "a")
     decoder.fail("expected the target sm_90a");
-  decoder.expectSyncAligned();
+  decoder.expectSyncAligned(/*spansWarpgroup=*/true);
 }
 
 static Error checkWarpgroup(Warp &warp) {
@@ -116,6 +117,7 @@ static Action decodeMmaAsync(Decoder &decoder) {
   if (decoder.accept("sp"))
     return decoder.fail("the simulator does not model sparsity");
   expectHopper(decoder);
+  decoder.setPurpose(Purpose::Product);
   Dim3 shape = decoder.expectMatrixShape();
   Type sumType = decoder.expectType({F32, F16, S32});
   Type aType = decoder.expectType({F16, BF16, TF32, E4M3, E5M2, S8, U8});
@@ -136,8 +138,7 @@ static Action decodeMmaAsync(Decoder &decoder) {
       B32, numTiles * form.accumulatorFormat.getRegistersPerTile());
   std::optional<SharedOperand> a;
   if (decoder.nextIs(ptx::Operand::Kind::Vector))
-    for (const Source &source : decoder.sources(B32, 4))
-      form.aFragment.push_back(source.reg);
+    form.aFragment = decoder.sourceRegisters(B32, 4);
   else
     a = {decoder.source(B64)};
   SharedOperand b{decoder.source(B64)};
@@ -164,8 +165,11 @@ static Action decodeMmaAsync(Decoder &decoder) {
     if (Error error = b.select(warp, 0, numTiles).moveInto(bMatrix))
       return error;
     warp.getBlock().addSteps(numTiles);
+    LaneMask accumulating = warp.select(accumulates, lanes);
+    warp.notify(&Observer::willIssueProduct,
+                ProductIssue{form, aMatrix, bMatrix, accumulating});
     warp.getWgmmaQueue().issue(form, std::move(aMatrix), std::move(bMatrix),
-                               warp.select(accumulates, lanes));
+                               accumulating);
     return Error::success();
   };
 }
@@ -173,7 +177,10 @@ static Action decodeMmaAsync(Decoder &decoder) {
 /// It orders accesses to registers, which the simulator never reorders.
 static Action decodeFence(Decoder &decoder) {
   expectHopper(decoder);
-  return withoutEffect();
+  return [](Warp &warp, LaneMask) {
+    warp.notify(&Observer::didFenceProducts);
+    return Error::success();
+  };
 }
 
 static Action decodeCommitGroup(Decoder &decoder) {
@@ -198,11 +205,12 @@ public:
     for (Warp &member : getWarpgroup())
       member.getWgmmaQueue().compute(count);
     warp.getWgmmaQueue().retire(count);
+    warp.notify(&Observer::didAwaitProducts, count);
     return true;
   }
-  std::string describe() const override {
-    return formatv("a wgmma that warp {0} has not issued",
-                   findLaggard()->getIndex());
+  Description describe() const override {
+    return {"a wgmma",
+            formatv("its issue by warp {0}", findLaggard()->getIndex())};
   }
 
 private:
@@ -232,6 +240,8 @@ static Action decodeWaitGroup(Decoder &decoder) {
     uint64_t count = queue.countProductsBefore(newestGroups);
     if (!queue.hasRetired(count))
       warp.suspend(lanes, std::make_unique<ProductWait>(warp, count));
+    else
+      warp.notify(&Observer::didAwaitProducts, count);
     return Error::success();
   };
 }

@@ -20,6 +20,9 @@ struct Location {
   Location withinBlock() const {
     return {isShared(space) ? Space::Shared : space, address};
   }
+  Location operator+(uint64_t offset) const {
+    return {space, address + offset};
+  }
 
   Space space;
   uint64_t address;

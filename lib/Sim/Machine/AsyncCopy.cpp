@@ -10,8 +10,7 @@ using namespace llvm;
 
 namespace tilering::sim {
 
-void AsyncCopy::addPiece(uint8_t *destination, const uint8_t *source,
-                         uint32_t pieceSize) {
+void AsyncCopy::addPiece(End destination, End source, uint32_t pieceSize) {
   if (pieceSize == 0)
     return;
   pieces.push_back({destination, source, pieceSize});
@@ -22,7 +21,7 @@ void AsyncCopy::poisonDestination() {
   if (reduction)
     return;
   for (const Piece &piece : pieces)
-    fillWith({piece.destination, piece.size}, poison);
+    fillWith({piece.destination.bytes, piece.size}, poison);
 }
 
 void AsyncCopy::readSource() {
@@ -31,8 +30,8 @@ void AsyncCopy::readSource() {
   data.resize_for_overwrite(size);
   uint8_t *next = data.data();
   for (const Piece &piece : pieces) {
-    if (piece.source)
-      std::memcpy(next, piece.source, piece.size);
+    if (piece.source.bytes)
+      std::memcpy(next, piece.source.bytes, piece.size);
     else
       fillWith({next, piece.size}, fillPattern);
     next += piece.size;
@@ -54,9 +53,9 @@ void AsyncCopy::finish() {
   const uint8_t *next = data.data();
   for (const Piece &piece : pieces) {
     if (reduction)
-      reduceInto(piece.destination, {next, piece.size}, *reduction);
+      reduceInto(piece.destination.bytes, {next, piece.size}, *reduction);
     else
-      std::memcpy(piece.destination, next, piece.size);
+      std::memcpy(piece.destination.bytes, next, piece.size);
     next += piece.size;
   }
 }

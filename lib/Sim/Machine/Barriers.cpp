@@ -15,19 +15,21 @@ void MBarrier::update(int64_t arrivals, int64_t bytes) {
   ++phase;
   cluster.noteEvent();
   pendingArrivals = expectedArrivals;
+  cluster.getLaunch().observers.notify(&Observer::didCompletePhase, id);
 }
 
-void MBarrier::defer(Signal signal) {
+void MBarrier::defer(Work work) {
   if (deferred.size() == maxCopiesInFlight)
     deliverOne();
-  deferred.push_back(std::move(signal));
+  deferred.push_back(std::move(work));
 }
 
 bool MBarrier::deliverOne() {
   if (deferred.empty())
     return false;
-  deferred.front()(*this);
+  Work work = std::move(deferred.front());
   deferred.pop_front();
+  work(*this);
   return true;
 }
 

@@ -3,7 +3,7 @@
 #ifndef TILERING_LIB_SIM_MACHINE_BARRIERS_H
 #define TILERING_LIB_SIM_MACHINE_BARRIERS_H
 
-#include "Machine/Kernel.h"
+#include "Machine/Observer.h"
 
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -33,12 +33,13 @@ struct NamedBarrier {
 
 class MBarrier {
 public:
+  static constexpr unsigned sizeInBytes = 8;
   /// The bound on arrival counts and on transaction bytes.
   static constexpr int64_t maxCount = (1 << 20) - 1;
 
   /// The end of each phase is an event in `cluster`.
-  MBarrier(int64_t arrivals, Cluster &cluster)
-      : expectedArrivals(arrivals), pendingArrivals(arrivals),
+  MBarrier(BarrierId id, int64_t arrivals, Cluster &cluster)
+      : id(id), expectedArrivals(arrivals), pendingArrivals(arrivals),
         cluster(cluster) {}
 
   uint64_t getPhase() const { return phase; }
@@ -52,18 +53,20 @@ public:
   void dropArrivals(int64_t count) { expectedArrivals -= count; }
 
   /// Work that signals this barrier. It stays undone until a thread waits here.
-  using Signal = llvm::unique_function<void(MBarrier &)>;
-  void defer(Signal signal);
+  using Work = llvm::unique_function<void(MBarrier &)>;
+  void defer(Work work);
+  bool hasDeferredWork() const { return !deferred.empty(); }
   /// Does the oldest deferred work. Returns false if there is none.
   bool deliverOne();
 
 private:
+  BarrierId id;
   uint64_t phase = 0;
   int64_t expectedArrivals;
   int64_t pendingArrivals;
   int64_t pendingBytes = 0;
   Cluster &cluster;
-  std::deque<Signal> deferred;
+  std::deque<Work> deferred;
 };
 
 } // namespace tilering::sim

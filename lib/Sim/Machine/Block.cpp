@@ -11,7 +11,6 @@ namespace tilering::sim {
 /// An mbarrier's state is kept apart. Its bytes hold this mark, which shows
 /// whether something else has been stored over them.
 constexpr uint64_t mbarrierMark = 0x7FF1'7FF2'7FF3'7FF4;
-constexpr unsigned mbarrierBytes = sizeof(mbarrierMark);
 
 /// Returns the most registers that ptxas can have given each thread. With
 /// fewer, `setmaxnreg` could only wait more.
@@ -47,13 +46,17 @@ std::string Block::describeAsPeer() const {
 void Block::noteWarpExit() {
   --numLiveWarps;
   cluster.noteEvent();
-  for (NamedBarrier &barrier : namedBarriers)
-    releaseIfComplete(barrier);
+  for (unsigned id = 0; id < namedBarriers.size(); ++id)
+    releaseIfComplete(id);
 }
 
-void Block::releaseIfComplete(NamedBarrier &barrier) {
-  if (barrier.arrivedWarps < barrier.expectedWarps.value_or(numLiveWarps))
+void Block::releaseIfComplete(unsigned id) {
+  NamedBarrier &barrier = namedBarriers[id];
+  if (hasExited() ||
+      barrier.arrivedWarps < barrier.expectedWarps.value_or(numLiveWarps))
     return;
+  launch.observers.notify(&Observer::didCompletePhase,
+                          BarrierId::getNamed(rank, id));
   for (NamedBarrier::Listener &listener : barrier.listeners)
     listener(barrier.votes, barrier.ayes);
   barrier = {.generation = barrier.generation + 1};
@@ -67,8 +70,8 @@ static Expected<uint8_t *> accessMBarrier(Warp &warp, unsigned lane,
                       "an mbarrier must be in shared memory, but is at {0} "
                       "address {1:x}",
                       getName(location.space), location.address);
-  return warp.access(lane, location, mbarrierBytes, mbarrierBytes,
-                     Access::Write);
+  return warp.access(lane, location, MBarrier::sizeInBytes,
+                     MBarrier::sizeInBytes, Access::Write);
 }
 
 Error Block::initializeMBarrier(Warp &warp, unsigned lane, Location location,
@@ -77,9 +80,11 @@ Error Block::initializeMBarrier(Warp &warp, unsigned lane, Location location,
       accessMBarrier(warp, lane, location.withinBlock());
   if (!bytes)
     return bytes.takeError();
-  storeBits(*bytes, mbarrierMark, mbarrierBytes);
+  BarrierId id = BarrierId::getMBarrier(location.address);
+  warp.notify(&Observer::willInitializeMBarrier, lane, id);
+  storeBits(*bytes, mbarrierMark, MBarrier::sizeInBytes);
   mbarriers.erase(location.address);
-  mbarriers.try_emplace(location.address, arrivals, cluster);
+  mbarriers.try_emplace(location.address, id, arrivals, cluster);
   return Error::success();
 }
 
@@ -88,6 +93,8 @@ Error Block::invalidateMBarrier(Warp &warp, unsigned lane, Location location) {
       accessMBarrier(warp, lane, location.withinBlock());
   if (!bytes)
     return bytes.takeError();
+  warp.notify(&Observer::willInvalidateMBarrier, lane,
+              BarrierId::getMBarrier(location.address));
   mbarriers.erase(location.address);
   return Error::success();
 }
@@ -105,7 +112,7 @@ Expected<MBarrier &> Block::getMBarrier(Warp &warp, unsigned lane,
   Block &own = warp.getBlock();
   Block &owner = own.cluster.getBlock(getRankOf(location.address));
   MBarrier *barrier = owner.findMBarrier(location.address);
-  if (barrier && loadBits(*bytes, mbarrierBytes) == mbarrierMark)
+  if (barrier && loadBits(*bytes, MBarrier::sizeInBytes) == mbarrierMark)
     return *barrier;
   return warp.fault(
       lane, CUDA_ERROR_ILLEGAL_INSTRUCTION,

@@ -38,13 +38,18 @@ public:
   uint64_t getFirstSharedAddress() const {
     return getSharedBase(rank) + firstSharedOffset;
   }
+  /// Returns where bytes of `getSharedMemory()` are.
+  Location locateSharedBytes(const uint8_t *bytes) const {
+    return {Space::Shared,
+            getFirstSharedAddress() + (bytes - sharedMemory.data())};
+  }
 
   void addSteps(uint64_t count) { steps += count; }
   bool isOutOfSteps() const { return steps >= launch.options.stepLimit; }
 
   NamedBarrier &getNamedBarrier(unsigned id) { return namedBarriers[id]; }
-  /// Releases the threads at `barrier` if all that it expects have arrived.
-  void releaseIfComplete(NamedBarrier &barrier);
+  /// Releases the threads at a barrier if all that it expects have arrived.
+  void releaseIfComplete(unsigned id);
 
   /// These check the address, as an access by `lane` of `warp`. The first two
   /// reach only this block, and the last whichever block `location` is in.
@@ -56,6 +61,7 @@ public:
   /// Returns null if no mbarrier is initialized at the shared `address`.
   MBarrier *findMBarrier(uint64_t address);
 
+  unsigned getFreeRegisters() const { return freeRegisters; }
   /// Gives each thread of `warp` `count` registers, if the pool has enough.
   bool tryToResizeRegisters(Warp &warp, unsigned count);
 

@@ -8,14 +8,11 @@ using namespace llvm;
 
 namespace tilering::sim {
 
-Cluster::Cluster(const Launch &launch, Dim3 position)
-    : launch(launch), position(position) {
-  auto [width, height, depth] = launch.clusterSize;
-  for (unsigned rank = 0; rank < width * height * depth; ++rank)
-    blocks.emplace_back(*this, rank,
-                        Dim3{(position[0] * width) + (rank % width),
-                             (position[1] * height) + (rank / width % height),
-                             (position[2] * depth) + (rank / width / height)});
+Cluster::Cluster(const Launch &launch, uint64_t index)
+    : launch(launch), index(index),
+      position(delinearize(index, launch.countClusters())) {
+  for (unsigned rank = 0; rank < product_of(launch.clusterSize); ++rank)
+    blocks.emplace_back(*this, rank, launch.locateBlock(position, rank));
 }
 
 unsigned Cluster::countWarpsMissingAtBarrier() {
@@ -30,6 +27,8 @@ unsigned Cluster::countWarpsMissingAtBarrier() {
 void Cluster::releaseBarrierIfComplete() {
   if (countWarpsMissingAtBarrier() > 0)
     return;
+  launch.observers.notify(&Observer::didCompletePhase,
+                          BarrierId{BarrierId::Kind::Cluster});
   for (Block &block : blocks)
     for (Warp &warp : block.getWarps())
       warp.clusterReleases |= std::exchange(warp.clusterArrivals, 0);
@@ -41,6 +40,9 @@ Error Cluster::send(Warp &warp, unsigned lane, AsyncCopy copy, Origin origin,
   Expected<MBarrier &> signalled = Block::getMBarrier(warp, lane, barrier);
   if (!signalled)
     return signalled.takeError();
+  warp.notify(
+      &Observer::willIssueCopy,
+      CopyIssue{copy, lane, CopyIssue::Completion::MBarrier, barrier.address});
   const Block &target = blocks[getRankOf(barrier.address)];
   auto transfer = transfers.end();
   if (&target != &warp.getBlock())
@@ -73,6 +75,7 @@ Error Cluster::retire(Block &block) {
         CUDA_ERROR_ILLEGAL_ADDRESS,
         transfer.warp.makeReport(transfer.instruction, transfer.lane, cause));
   }
+  launch.observers.notify(&Observer::didExit, block);
   block.retire();
   return Error::success();
 }

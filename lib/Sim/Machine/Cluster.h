@@ -12,18 +12,20 @@ namespace tilering::sim {
 /// A grid without clusters has clusters of one block.
 class Cluster {
 public:
-  /// `position` counts clusters, not blocks.
-  Cluster(const Launch &launch, Dim3 position);
+  Cluster(const Launch &launch, uint64_t index);
   Cluster(const Cluster &) = delete;
   Cluster &operator=(const Cluster &) = delete;
 
   const Launch &getLaunch() const { return launch; }
+  /// These count clusters, not blocks.
+  uint64_t getIndex() const { return index; }
   Dim3 getPosition() const { return position; }
 
   /// In the order of their ranks. Blocks that have exited stay.
   std::deque<Block> &getBlocks() { return blocks; }
   Block &getBlock(unsigned rank) { return blocks[rank]; }
   unsigned getNumBlocks() const { return blocks.size(); }
+  unsigned getNumWarps() { return blocks.size() * blocks[0].getWarps().size(); }
 
   /// An event is anything that may have ended some warp's wait.
   void noteEvent() { ++events; }
@@ -56,6 +58,7 @@ private:
   };
 
   const Launch &launch;
+  uint64_t index;
   Dim3 position;
   uint64_t events = 0;
   std::deque<Block> blocks;

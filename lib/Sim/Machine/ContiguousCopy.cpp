@@ -11,15 +11,16 @@ Expected<AsyncCopy> ContiguousCopy::plan(Warp &warp, unsigned lane) const {
       warp.access(lane, to, size, alignment, Access::Write);
   if (!destination)
     return destination.takeError();
-  AsyncCopy copy;
+  AsyncCopy copy(to.space, from.space);
+  AsyncCopy::End start{*destination, to.address};
   if (readSize > 0) {
     Expected<uint8_t *> source =
         warp.access(lane, from, readSize, alignment, Access::Read);
     if (!source)
       return source.takeError();
-    copy.addPiece(*destination, *source, readSize);
+    copy.addPiece(start, {*source, from.address}, readSize);
   }
-  copy.addPiece(*destination + readSize, nullptr, size - readSize);
+  copy.addPiece(start + readSize, {}, size - readSize);
   return copy;
 }
 

@@ -12,6 +12,7 @@
 #include "PTX/Syntax.h"
 
 #include "llvm/ADT/FunctionExtras.h"
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/ADT/iterator.h"
 #include "llvm/ADT/iterator_range.h"
@@ -98,6 +99,25 @@ struct Rendezvous {
   bool spansInstructions = false;
   /// Whether the result is undefined once any lane has exited.
   bool needsWholeWarp = false;
+  /// Whether all lanes must agree on the instruction's guard.
+  bool isAligned = false;
+  /// Whether all warps of the warpgroup must execute the instruction.
+  bool spansWarpgroup = false;
+  bool ordersMemory = false;
+};
+
+/// What an instruction does with the values of its operands.
+enum class Purpose : uint8_t {
+  /// Its results depend on them alone, and it has no other effect.
+  Compute,
+  /// The same, for a copy of a whole register.
+  Move,
+  /// Between registers and memory, or to and from a function.
+  Transfer,
+  /// A `wgmma.mma_async`.
+  Product,
+  /// They steer what the thread or the hardware does.
+  Control,
 };
 
 struct Instruction {
@@ -109,6 +129,12 @@ struct Instruction {
   unsigned line = 0;
   ptx::Origin origin;
   std::string opcode;
+  Purpose purpose = Purpose::Control;
+  /// The registers that the operands name, each once. `reads` includes
+  /// `addresses`, but not the guard.
+  llvm::SmallVector<Register, 4> reads;
+  llvm::SmallVector<Register, 2> writes;
+  llvm::SmallVector<Register, 2> addresses;
 };
 
 /// Where a thread is, which is all that special registers depend on.
@@ -165,6 +191,9 @@ struct DeviceFunction {
 constexpr uint64_t maxLocalBytes = 512 << 10;
 
 struct Kernel {
+  /// Returns text such as "PTX line 17 (gemm.mlir:4:9)".
+  std::string describePlace(unsigned index) const;
+
   std::string name;
   ptx::LaunchBounds bounds;
   std::vector<Parameter> parameters;
@@ -174,6 +203,8 @@ struct Kernel {
   std::vector<std::unique_ptr<DeviceFunction>> functions;
   ptx::FileNames files;
   unsigned numRegisters = 0;
+  /// In bits, or 0 for a register that the PTX does not declare.
+  std::vector<uint8_t> registerWidths;
   std::vector<std::pair<Register, uint64_t>> constants;
   /// Registers that hold the address of an offset into the block's shared
   /// memory.
@@ -183,6 +214,8 @@ struct Kernel {
   uint64_t localBytes = 0;
   /// Includes the padding that aligns dynamic shared memory.
   uint64_t staticSharedBytes = 0;
+  /// The largest that a shared variable declares.
+  uint64_t sharedAlignment = 1;
 };
 
 } // namespace tilering::sim

@@ -5,20 +5,43 @@
 
 #include "Machine/Kernel.h"
 #include "Machine/Memory.h"
+#include "Machine/Observer.h"
 #include "tilering/Sim/Simulator.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tilering::sim {
 
+/// Returns the position with the given index, where x runs fastest.
+inline Dim3 delinearize(uint64_t index, Dim3 extents) {
+  Dim3 position;
+  for (unsigned axis = 0; axis < position.size(); ++axis) {
+    position[axis] = index % extents[axis];
+    index /= extents[axis];
+  }
+  return position;
+}
+
 struct Launch {
   unsigned getNumThreads() const {
     return blockSize[0] * blockSize[1] * blockSize[2];
+  }
+  Dim3 countClusters() const {
+    return {gridSize[0] / clusterSize[0], gridSize[1] / clusterSize[1],
+            gridSize[2] / clusterSize[2]};
+  }
+  /// `cluster` counts clusters, not blocks.
+  Dim3 locateBlock(Dim3 cluster, unsigned rank) const {
+    Dim3 position = delinearize(rank, clusterSize);
+    for (unsigned axis = 0; axis < position.size(); ++axis)
+      position[axis] += cluster[axis] * clusterSize[axis];
+    return position;
   }
 
   const Kernel &kernel;
   const Options &options;
   GlobalMemory &memory;
+  Observers &observers;
   llvm::MutableArrayRef<uint8_t> parameters;
   Dim3 gridSize;
   Dim3 blockSize;

@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tilering::sim {
@@ -34,6 +35,14 @@ inline uint64_t loadBits(const uint8_t *from, unsigned size) {
 
 inline void storeBits(uint8_t *to, uint64_t bits, unsigned size) {
   std::memcpy(to, &bits, size);
+}
+
+/// Stores like `storeBits`, and returns whether that changed any byte.
+inline bool replaceBits(uint8_t *to, uint64_t bits, unsigned size) {
+  bool differs = false;
+  for (unsigned index = 0; index < size; ++index, bits >>= 8)
+    differs |= std::exchange(to[index], bits) != static_cast<uint8_t>(bits);
+  return differs;
 }
 
 /// The device's allocations. They lie far apart and their addresses are never

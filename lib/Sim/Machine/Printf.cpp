@@ -22,10 +22,14 @@ constexpr int maxFieldSize = 4096;
 
 static Expected<uint64_t> readBits(Warp &warp, unsigned lane, uint64_t address,
                                    unsigned size) {
-  Expected<uint8_t *> bytes = warp.access(lane, resolveGenericAddress(address),
-                                          size, size, Access::Read);
+  Location location = resolveGenericAddress(address);
+  Expected<uint8_t *> bytes =
+      warp.access(lane, location, size, size, Access::Read);
   if (!bytes)
     return bytes.takeError();
+  warp.notify(&Observer::didAccess,
+              ThreadAccess{ThreadAccess::Kind::Load, lane, getLaneBit(lane),
+                           location, size});
   return loadBits(*bytes, size);
 }
 

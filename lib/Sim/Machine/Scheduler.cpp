@@ -5,14 +5,19 @@
 // of its warps can run, and only as far as one of them waits for it. Only then
 // does the next block of the cluster get a turn.
 //
+// The random schedule draws new priorities for each short turn, and also lets
+// asynchronous work overtake the warps.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Machine/Scheduler.h"
 
-#include "Machine/Cluster.h"
+#include "Machine/Deadlock.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/ScopeExit.h"
+
+#include <random>
 
 using namespace llvm;
 
@@ -22,60 +27,36 @@ namespace tilering::sim {
 /// poll forever.
 constexpr unsigned maxFruitlessPolls = 1024;
 
-/// Returns a line, after `separator`, for each thing that warps wait for.
-static std::string describeWaits(Block &block, StringRef separator) {
-  MapVector<std::string, SmallVector<unsigned>, StringMap<unsigned>> waiters;
-  for (const Warp &warp : block.getWarps())
-    for (const std::string &wait : warp.describeWaits())
-      waiters[wait].push_back(warp.getIndex());
-  std::string lines;
-  for (const auto &[wait, warps] : waiters) {
-    bool isOne = warps.size() == 1;
-    lines += formatv("{0}{1} {2} {3}: {4}", separator, isOne ? "warp" : "warps",
-                     make_range(warps.begin(), warps.end()),
-                     isOne ? "waits" : "wait", wait);
-  }
-  return lines;
-}
-
-static Error reportDeadlock(Cluster &cluster) {
-  if (cluster.getNumBlocks() == 1)
-    return makeError(CUDA_ERROR_LAUNCH_TIMEOUT, "deadlock in {0}{1}",
-                     cluster.getBlock(0).describe(),
-                     describeWaits(cluster.getBlock(0), "\n  "));
-  std::string lines;
-  for (Block &block : cluster.getBlocks())
-    lines +=
-        "\n  " + block.describeAsPeer() +
-        (block.hasExited() ? " has exited" : describeWaits(block, "\n    "));
-  return makeError(CUDA_ERROR_LAUNCH_TIMEOUT,
-                   "deadlock in kernel '{0}', cluster {1}{2}",
-                   cluster.getLaunch().kernel.name,
-                   formatDim3(cluster.getPosition()), lines);
-}
+/// The most steps in one turn of a warp, under the random schedule.
+constexpr unsigned maxRandomTurn = 64;
 
 namespace {
 class Scheduler {
 public:
-  explicit Scheduler(Cluster &cluster);
+  Scheduler(Cluster &cluster, std::mt19937_64 &random);
 
   Error run();
 
 private:
+  /// Returns whether some asynchronous work has taken the turn.
+  bool drawTurn();
   /// Runs one warp or one piece of asynchronous work, if there is any.
   Expected<bool> makeProgress();
   /// Resumes the lanes that poll or yield, unless that cannot help any more.
   bool tryToInterrupt();
 
   Cluster &cluster;
+  std::mt19937_64 &random;
   /// The warps of each block that has not exited, all by falling priority.
   SmallVector<SmallVector<Warp *>, 2> blocks;
+  uint64_t stepsInTurn = UINT64_MAX;
   unsigned fruitlessPolls = 0;
   uint64_t eventsAtLastPoll = 0;
 };
 } // namespace
 
-Scheduler::Scheduler(Cluster &cluster) : cluster(cluster) {
+Scheduler::Scheduler(Cluster &cluster, std::mt19937_64 &random)
+    : cluster(cluster), random(random) {
   for (Block &block : cluster.getBlocks())
     blocks.emplace_back(make_pointer_range(block.getWarps()));
   if (cluster.getLaunch().options.schedule != Schedule::HighWarpsFirst)
@@ -85,7 +66,20 @@ Scheduler::Scheduler(Cluster &cluster) : cluster(cluster) {
     std::ranges::reverse(warps);
 }
 
+bool Scheduler::drawTurn() {
+  // The standard's shuffle and distributions differ between its libraries.
+  llvm::shuffle(blocks.begin(), blocks.end(), random);
+  for (SmallVector<Warp *> &warps : blocks)
+    llvm::shuffle(warps.begin(), warps.end(), random);
+  stepsInTurn = 1 + (random() % maxRandomTurn);
+  Warp &first = *blocks.front().front();
+  first.wake();
+  return random() % 2 == 0 && first.advanceAsyncWork();
+}
+
 Expected<bool> Scheduler::makeProgress() {
+  if (cluster.getLaunch().options.schedule == Schedule::Random && drawTurn())
+    return true;
   for (SmallVector<Warp *> &warps : blocks) {
     Warp **runnable = find_if(warps, [](Warp *warp) { return warp->wake(); });
     if (runnable == warps.end()) {
@@ -93,7 +87,7 @@ Expected<bool> Scheduler::makeProgress() {
         return true;
       continue;
     }
-    if (Error error = (*runnable)->run())
+    if (Error error = (*runnable)->run(stepsInTurn))
       return error;
     if (Block &block = (*runnable)->getBlock(); block.hasExited()) {
       if (Error error = cluster.retire(block))
@@ -129,6 +123,8 @@ Error Scheduler::run() {
     Expected<bool> hasProgressed = makeProgress();
     if (!hasProgressed)
       return hasProgressed.takeError();
+    if (Error error = cluster.getLaunch().observers.getFault())
+      return error;
     if (!*hasProgressed && !tryToInterrupt())
       return reportDeadlock(cluster);
   }
@@ -136,16 +132,15 @@ Error Scheduler::run() {
 }
 
 Error runGrid(const Launch &launch) {
-  auto countClusters = [&](unsigned axis) {
-    return launch.gridSize[axis] / launch.clusterSize[axis];
-  };
-  for (uint32_t z = 0; z < countClusters(2); ++z) {
-    for (uint32_t y = 0; y < countClusters(1); ++y) {
-      for (uint32_t x = 0; x < countClusters(0); ++x) {
-        Cluster cluster(launch, {x, y, z});
-        if (Error error = Scheduler(cluster).run())
-          return error;
-      }
+  scope_exit end([&] { launch.observers.notify(&Observer::didEndLaunch); });
+  std::mt19937_64 random(launch.options.seed);
+  auto [width, height, depth] = launch.countClusters();
+  for (uint64_t index = 0; index < uint64_t{width} * height * depth; ++index) {
+    Cluster cluster(launch, index);
+    launch.observers.notify(&Observer::willRunCluster, cluster);
+    if (Error error = Scheduler(cluster, random).run()) {
+      launch.observers.notify(&Observer::didFault);
+      return error;
     }
   }
   return Error::success();

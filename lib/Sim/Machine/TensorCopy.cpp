@@ -52,7 +52,9 @@ Expected<AsyncCopy> TensorCopy::plan(Warp &warp, unsigned lane) const {
   if (!tile)
     return tile.takeError();
 
-  AsyncCopy copy;
+  AsyncCopy copy = isLoad ? AsyncCopy(shared.space, Space::Global)
+                          : AsyncCopy(Space::Global, shared.space);
+  copy.setSwizzleWidth(width);
   // Poison is a NaN in every type.
   copy.setFillPattern(
       tensor->fill == CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE ? 0 : poison);
@@ -65,7 +67,8 @@ Expected<AsyncCopy> TensorCopy::plan(Warp &warp, unsigned lane) const {
   for (auto [row, rowAddress] : enumerate(box.locateRows(*tensor))) {
     for (int64_t inBox = 0; inBox < rowBytes; inBox += chunkBytes) {
       uint64_t address = shared.address + (row * rowBytes) + inBox;
-      uint8_t *chunk = *tile + (swizzle(address, width) - shared.address);
+      AsyncCopy::End chunk = AsyncCopy::End{*tile, shared.address} +
+                             (swizzle(address, width) - shared.address);
       int64_t inRow = (box.coordinates[0] * elementBytes) + inBox;
       int64_t inside = 0;
       if (rowAddress && inRow >= 0)
@@ -78,15 +81,15 @@ Expected<AsyncCopy> TensorCopy::plan(Warp &warp, unsigned lane) const {
           return bytes.takeError();
         // A store writes whole chunks, also past the end of a tensor's row.
         if (isLoad)
-          copy.addPiece(chunk, *bytes, inside);
+          copy.addPiece(chunk, {*bytes, global.address}, inside);
         else
-          copy.addPiece(*bytes, chunk,
+          copy.addPiece({*bytes, global.address}, chunk,
                         memory.getBytesFrom(global.address)
                             .take_front(chunkBytes)
                             .size());
       }
       if (isLoad)
-        copy.addPiece(chunk + inside, nullptr, chunkBytes - inside);
+        copy.addPiece(chunk + inside, {}, chunkBytes - inside);
     }
   }
   return copy;

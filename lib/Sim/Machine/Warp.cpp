@@ -4,6 +4,7 @@
 
 #include "Machine/Cluster.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -17,7 +18,9 @@ static Row makeRow(uint64_t value) {
 }
 
 Warp::Warp(Block &block, unsigned index)
-    : block(block), kernel(block.getLaunch().kernel), index(index),
+    : block(block), kernel(block.getLaunch().kernel),
+      observers(block.getLaunch().observers), index(index),
+      indexInCluster((block.getRank() * block.getNumLiveWarps()) + index),
       liveLanes(maskTrailingOnes<LaneMask>(std::min(
           warpSize, block.getLaunch().getNumThreads() - (index * warpSize)))),
       registers(kernel.numRegisters, makeRow(poison)), ready({{0, liveLanes}}),
@@ -37,14 +40,11 @@ Warp::Warp(Block &block, unsigned index)
 
 ThreadPosition Warp::getPosition(unsigned lane) const {
   const Launch &launch = block.getLaunch();
-  auto [width, height, depth] = launch.blockSize;
-  unsigned linear = (index * warpSize) + lane;
   return {.gridSize = launch.gridSize,
           .clusterSize = launch.clusterSize,
           .blockSize = launch.blockSize,
           .block = block.getPosition(),
-          .thread = {linear % width, linear / width % height,
-                     linear / width / height},
+          .thread = delinearize((index * warpSize) + lane, launch.blockSize),
           .warp = index,
           .lane = lane,
           .dynamicSharedBytes = launch.dynamicSharedBytes,
@@ -52,31 +52,10 @@ ThreadPosition Warp::getPosition(unsigned lane) const {
           .isExplicitCluster = launch.isExplicitCluster};
 }
 
-static std::optional<std::string> describe(const ptx::SourcePosition &position,
-                                           const ptx::FileNames &files) {
-  auto file = files.find(position.file);
-  if (position.line == 0 || file == files.end())
-    return std::nullopt;
-  return formatv("{0}:{1}:{2}", file->second, position.line, position.column);
-}
-
-/// Returns text such as "PTX line 17 (gemm.mlir:4:9)".
-static std::string describePlace(const Kernel &kernel, unsigned index) {
-  const Instruction &instruction = kernel.instructions[index];
-  std::string text = formatv("PTX line {0}", instruction.line);
-  auto position = describe(instruction.origin.position, kernel.files);
-  if (!position)
-    return text;
-  text += " (" + *position;
-  if (auto caller = describe(instruction.origin.inlinedAt, kernel.files))
-    text += ", inlined at " + *caller;
-  return text + ")";
-}
-
 std::string Warp::makeReport(unsigned instruction, unsigned lane,
                              StringRef cause) const {
   return formatv("{0}: {1}\n  in '{2}', {3}, thread {4}",
-                 describePlace(kernel, instruction), cause,
+                 kernel.describePlace(instruction), cause,
                  kernel.instructions[instruction].opcode, block.describe(),
                  formatDim3(getPosition(lane).thread));
 }
@@ -88,7 +67,7 @@ Error Warp::makeFault(unsigned lane, CUresult result, StringRef cause) const {
   for (size_t level = 0; level < std::min(stack.getDepth(), maxCallsShown);
        ++level)
     report += "\n  called from " +
-              describePlace(kernel, stack.getCall(level).instruction);
+              kernel.describePlace(stack.getCall(level).instruction);
   return make_error<DriverError>(result, std::move(report));
 }
 
@@ -150,7 +129,7 @@ namespace {
 class YieldWait final : public Wait {
   Kind getKind() const override { return Kind::Yielding; }
   bool tryToEnd() override { return false; }
-  std::string describe() const override { return "their next turn"; }
+  Description describe() const override { return {"their next turn"}; }
 };
 } // namespace
 
@@ -180,12 +159,36 @@ LaneMask Warp::getMembers(Path path) const {
   return members & liveLanes;
 }
 
+bool Warp::isSplitAtAlignedInstruction() const {
+  return any_of(gathering, [&](Path path) {
+    return kernel.instructions[path.next].rendezvous->isAligned;
+  });
+}
+
 Error Warp::execute(Path path) {
   current = path;
-  if (Error error = kernel.instructions[path.next].action(*this, path.lanes))
+  const Instruction &instruction = kernel.instructions[path.next];
+  notify(&Observer::willExecute, instruction, path.lanes);
+  if (Error error = instruction.action(*this, path.lanes))
     return error;
   makeReady({path.next + 1, current.lanes});
   return Error::success();
+}
+
+/// Lanes with different member masks have separate meetings.
+void Warp::announceMeetings(ArrayRef<Path> parts) {
+  SmallMapVector<uint64_t, LaneMask, 2> meetings;
+  const Rendezvous *rendezvous = nullptr;
+  for (Path part : parts) {
+    rendezvous = &*kernel.instructions[part.next].rendezvous;
+    for (LaneMask rest = part.lanes; rest;) {
+      LaneMask members = read(rendezvous->members, getFirstLane(rest));
+      meetings[members] |= rest & members;
+      rest &= ~members;
+    }
+  }
+  for (LaneMask lanes : make_second_range(meetings))
+    notify(&Observer::didMeet, *rendezvous, lanes);
 }
 
 /// Brings `path` to its rendezvous, and executes that if it is now complete.
@@ -225,6 +228,7 @@ Error Warp::meet(Path path) {
   if (members & ~present)
     return Error::success();
   erase_if(gathering, takesPart);
+  announceMeetings(parts);
   for (Path part : parts)
     if (Error error = execute(part))
       return error;
@@ -243,6 +247,7 @@ Error Warp::step() {
   const Instruction &instruction = kernel.instructions[path.next];
   if (instruction.guard) {
     LaneMask enabled = select(*instruction.guard, path.lanes);
+    notify(&Observer::didTestGuard, instruction, path.lanes, enabled);
     makeReady({path.next + 1, path.lanes & ~enabled});
     if (!enabled)
       return Error::success();
@@ -251,10 +256,12 @@ Error Warp::step() {
   return instruction.rendezvous ? meet(path) : execute(path);
 }
 
-Error Warp::run() {
+Error Warp::run(uint64_t maxSteps) {
   const Cluster &cluster = block.getCluster();
   uint64_t events = cluster.getNumEvents();
-  while (!ready.empty() && cluster.getNumEvents() == events)
+  for (; maxSteps > 0 && !ready.empty() && cluster.getNumEvents() == events &&
+         !observers.hasFault();
+       --maxSteps)
     if (Error error = step())
       return error;
   return Error::success();
@@ -294,22 +301,21 @@ bool Warp::advanceAsyncWork() {
   });
 }
 
-SmallVector<std::string> Warp::describeWaits() const {
-  SmallVector<std::string> lines;
-  auto add = [&](Path path, const std::string &what) {
-    std::string who = path.lanes == allLanes
-                          ? ""
-                          : formatv("lanes {0:x8} ", path.lanes).str();
-    lines.push_back(formatv("{0}at {1}, for {2}", who,
-                            describePlace(kernel, path.next), what));
-  };
-  for (const Suspension &suspension : suspended)
-    add(suspension.path, suspension.wait->describe());
-  for (Path path : gathering)
-    add(path, formatv("lanes {0:x8} to reach this '{1}'",
-                      getMembers(path) & ~path.lanes,
-                      kernel.instructions[path.next].opcode));
-  return lines;
+std::vector<Warp::WaitingLanes> Warp::describeWaits() const {
+  std::vector<WaitingLanes> waits;
+  for (const auto &[path, wait] : suspended)
+    waits.push_back({path.lanes, path.next, wait->describe()});
+  for (Path path : gathering) {
+    const Instruction &instruction = kernel.instructions[path.next];
+    waits.push_back(
+        {path.lanes,
+         path.next,
+         {formatv("the other lanes of a {0}'{1}'",
+                  instruction.rendezvous->isAligned ? "divergent aligned " : "",
+                  instruction.opcode),
+          formatv("lanes {0:x8}", getMembers(path) & ~path.lanes)}});
+  }
+  return waits;
 }
 
 } // namespace tilering::sim

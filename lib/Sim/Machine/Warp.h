@@ -15,6 +15,7 @@
 #include "Machine/CallStack.h"
 #include "Machine/Kernel.h"
 #include "Machine/Memory.h"
+#include "Machine/Observer.h"
 #include "Machine/WgmmaQueue.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -38,6 +39,12 @@ public:
     Yielding,
   };
 
+  struct Description {
+    /// Completes the sentence "these lanes wait for ...".
+    std::string what;
+    std::string missing;
+  };
+
   virtual ~Wait() = default;
 
   virtual Kind getKind() const { return Kind::Blocking; }
@@ -47,12 +54,10 @@ public:
   /// whether there was any. It is called only when no thread of the block can
   /// run.
   virtual bool advance() { return false; }
-  /// Completes the sentence "these lanes wait for ...".
-  virtual std::string describe() const = 0;
+  virtual Description describe() const = 0;
 };
 
 enum class Access : uint8_t { Read, Write };
-enum class CopyKind : uint8_t { Plain, Bulk };
 
 class Warp {
 public:
@@ -60,6 +65,12 @@ public:
 
   Block &getBlock() const { return block; }
   unsigned getIndex() const { return index; }
+  /// Counts the warps of the blocks of lower rank too.
+  unsigned getIndexInCluster() const { return indexInCluster; }
+  /// The same for the first warp of the warpgroup.
+  unsigned getWarpgroupInCluster() const {
+    return indexInCluster - (index % warpsPerWarpgroup);
+  }
   /// The lanes that exist and have not exited.
   LaneMask getLiveLanes() const { return liveLanes; }
 
@@ -84,6 +95,12 @@ public:
                                    uint64_t size, uint64_t alignment,
                                    Access kind);
 
+  /// Passes this warp and `args` to an event of each observer.
+  template <typename Event, typename... Args>
+  void notify(Event event, Args &&...args) {
+    observers.notify(event, *this, args...);
+  }
+
   /// Lanes that none of these is called for go on to the next instruction.
   void jump(LaneMask lanes, unsigned target);
   void suspend(LaneMask lanes, std::unique_ptr<Wait> wait);
@@ -102,6 +119,8 @@ public:
                          llvm::StringRef cause) const;
 
   unsigned getCurrentInstruction() const { return current.next; }
+  /// Whether some lanes wait for others at an aligned instruction.
+  bool isSplitAtAlignedInstruction() const;
   CallStack &getCallStack(unsigned lane) { return callStacks[lane]; }
   CopyQueue &getCopyQueue(CopyKind kind, unsigned lane) {
     return copyQueues[{kind, lane}];
@@ -129,15 +148,20 @@ public:
   /// Resumes lanes whose wait is over. Returns whether any lane can run.
   bool wake();
   /// Runs until no lane can, or until another warp may have been unblocked.
-  llvm::Error run();
+  llvm::Error run(uint64_t maxSteps);
   /// See `Wait::advance`.
   bool advanceAsyncWork();
   /// Resumes the lanes that poll or yield.
   void interrupt();
   bool hasWait(Wait::Kind kind) const;
   void finishCopies();
-  /// Returns a line for each group of lanes that waits.
-  llvm::SmallVector<std::string> describeWaits() const;
+
+  struct WaitingLanes {
+    LaneMask lanes;
+    unsigned instruction;
+    Wait::Description description;
+  };
+  std::vector<WaitingLanes> describeWaits() const;
 
 private:
   struct Path {
@@ -160,11 +184,14 @@ private:
   LaneMask getMembers(Path path) const;
   llvm::Error step();
   llvm::Error meet(Path path);
+  void announceMeetings(llvm::ArrayRef<Path> parts);
   llvm::Error execute(Path path);
 
   Block &block;
   const Kernel &kernel;
+  Observers &observers;
   unsigned index;
+  unsigned indexInCluster;
   LaneMask liveLanes;
   std::vector<Row> registers;
   std::vector<CallStack> callStacks;

@@ -21,11 +21,13 @@ namespace tilering::sim {
 /// What a descriptor selects: the 16-byte rows of 8x8 core matrices. Each
 /// panel is two core matrices, one after the other along k.
 struct SharedMatrix {
+  static constexpr unsigned chunkBytes = 16;
   static constexpr unsigned chunksPerPanel = 16;
 
   std::vector<const uint8_t *> chunks;
   /// Whether a chunk runs along m or n rather than along k.
   bool isTransposed = false;
+  unsigned swizzleWidth = 0;
 };
 
 /// What a `wgmma.mma_async` says without reading a register.

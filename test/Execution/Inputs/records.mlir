@@ -61,8 +61,16 @@ tile.kernel @records(%X: !rows, %Y: !rows, %Bytes: memref<?xi8>)
   %table = tma.alloc count 16 : !own
   %local = tma.alloca count 16 : !tma.local<!record>
   %shared = tma.alloc count 16 : !tma.ptr<!record>
+  %raw = tma.cast %shared : !tma.ptr<!record> to !tma.ptr<i8>
+  %size = memref.dim %Bytes, %c0 : memref<?xi8>
   $define
   tma.elect group {
+    // The padding goes to Bytes too.
+    %blank = arith.constant 0 : i8
+    scf.for %k = %c0 to %size step %c1 {
+      %byte = tma.offset %raw[%k] : !tma.ptr<i8>
+      tma.write %blank, %byte : !tma.ptr<i8>
+    }
     scf.for %k = %c0 to %c16 step %c1 {
       %x = memref.load %X[%k, %block] : !rows
       %slot = tma.offset %table[%k] : !own
@@ -88,8 +96,6 @@ tile.kernel @records(%X: !rows, %Y: !rows, %Bytes: memref<?xi8>)
       %both = tma.pack(%row, %Y, %record) : tuple<i8, !rows, !record>
       func.call @report(%both) : (tuple<i8, !rows, !record>) -> ()
     }
-    %raw = tma.cast %shared : !tma.ptr<!record> to !tma.ptr<i8>
-    %size = memref.dim %Bytes, %c0 : memref<?xi8>
     tma.elect group {
       tma.bulk_store %raw to %Bytes[%c0] count %size : !tma.ptr<i8> to memref<?xi8>
       tma.store_wait

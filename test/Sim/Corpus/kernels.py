@@ -246,7 +246,7 @@ def checked_print(x, limit, TILE: tl.constexpr):
     i = tl.arange(0, TILE)
     tl.device_print("half", (i + tl.program_id(0)) * 0.5)
     tl.device_assert(i + tl.program_id(0) < limit, "past the limit")
-    tl.store(x + i, i)
+    tl.store(x + i, i, mask=tl.program_id(0) == 0)
 
 
 @gluon.jit

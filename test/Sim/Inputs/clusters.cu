@@ -104,6 +104,9 @@ extern "C" __global__ void exchange(const int *x, int *received,
   mbarrier_arrive(sem_release, scope_cluster, space_cluster,
                   inNextBlock(cuda::device::barrier_native_handle(filled)));
   filled.arrive_and_wait();
+  // That wait has the block's scope, which does not reach the peer's arrivals.
+  mbarrier_test_wait_parity(sem_relaxed, scope_cluster,
+                            cuda::device::barrier_native_handle(filled), 0);
   fence(sem_acq_rel, scope_cluster);
   received[index] = slots[threadIdx.x];
   returned[index] = inNextBlock(slots)[threadIdx.x];
@@ -182,6 +185,7 @@ extern "C" __global__ void __cluster_dims__(4, 1, 1)
       awaitPhase(&full[stage], parity);
       for (unsigned row = 0; row < numBlocks; ++row)
         sum += (tile + row + getRank()) * tiles[stage][row][t];
+      fence_proxy_async(space_shared);
       __syncwarp();
       if (t < numBlocks)
         mbarrier_arrive(sem_release, scope_cluster, space_cluster,

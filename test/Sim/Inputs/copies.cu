@@ -229,6 +229,7 @@ extern "C" __global__ void __cluster_dims__(2, 1, 1)
       offsets[dim] = rest % axes[dim].taps * axes[dim].dilation;
     for (int first = 0; first < numChannels;
          first += boxChannels, parity ^= 1) {
+      fence_proxy_async(space_shared);
       barrier_cluster_arrive();
       barrier_cluster_wait();
       if (threadIdx.x == 0) {

@@ -159,7 +159,7 @@ define i32 @readAsOwn(ptr %slot) noinline {
 ; block. `choice` makes it the block's own, the peer's, a global or a local one.
 define ptx_kernel void @hide(ptr %out, i32 %choice) {
   %pointers = alloca [4 x ptr]
-  store i32 7, ptr addrspace(3) @dynamic
+  store atomic i32 7, ptr addrspace(3) @dynamic monotonic, align 4
   call void @syncCluster()
   %peer = call ptr addrspace(7) @inPeer(ptr addrspace(3) @dynamic)
   %peer.generic = addrspacecast ptr addrspace(7) %peer to ptr
@@ -170,7 +170,7 @@ define ptx_kernel void @hide(ptr %out, i32 %choice) {
   store [4 x ptr] %four, ptr %pointers
   %slot = getelementptr ptr, ptr %pointers, i32 %choice
   %value = call i32 @readAsOwn(ptr %slot)
-  store i32 %value, ptr %out
+  store atomic i32 %value, ptr %out monotonic, align 4
   call void @syncCluster()
   ret void
 }
