@@ -302,13 +302,18 @@ static Results lowerFetch(ThreadBuilder &b, tile::FetchOp op,
   bool mayBeAsync =
       bytes >= minAsyncBytes && (width == 1 || tile.isDenseAlong(inner));
   emitByAlignment(b, tile, mayBeAsync ? width : 1, [&](int64_t run) {
-    if (!mayBeAsync || run < width) {
+    bool isPlain = !mayBeAsync || run < width;
+    if (isPlain) {
       forEachRun(b, op, width, copyPlainly);
     } else {
       forEachRun(b, op, width, copyAsync);
       NVVM::CpAsyncMBarrierArriveOp::create(
           b, emitAddress(b, operands.getMbarrier().front()), /*noinc=*/false);
     }
+    // Consumers fence what `cp.async` wrote, but a store needs the fence of its
+    // own thread. Only here is it known that there are any.
+    if (isPlain || !padsWithZero(op))
+      tma::ProxyFenceOp::create(b);
     return SmallVector<Value>();
   });
   // One lane is about to arrive for all.

@@ -14,6 +14,7 @@ using tile::AtomicKind;
 
 /// LLVM's name for the scope that PTX calls `.gpu`.
 static constexpr StringLiteral deviceScope = "device";
+static constexpr auto relaxed = LLVM::AtomicOrdering::monotonic;
 
 /// Calls `emit` with each register of a tile in `layout` and its place. With
 /// `onlyOwner`, places are inside only for the first thread that holds them.
@@ -71,9 +72,9 @@ static LLVM::AtomicBinOp getOperation(AtomicKind kind, bool isFloat) {
   case AtomicKind::Add:
     return isFloat ? fadd : add;
   case AtomicKind::Min:
-    return isFloat ? fmin : min;
+    return min;
   case AtomicKind::Max:
-    return isFloat ? fmax : max;
+    return max;
   case AtomicKind::UMin:
     return umin;
   case AtomicKind::UMax:
@@ -90,22 +91,60 @@ static LLVM::AtomicBinOp getOperation(AtomicKind kind, bool isFloat) {
   llvm_unreachable("unknown kind of atomic");
 }
 
+static Type getBitsOf(Type type) {
+  return IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth());
+}
+
+/// Takes and returns integers.
+static Value emitCompareAndSwap(ThreadBuilder &b, Value pointer, Value expected,
+                                Value value) {
+  Value outcome = LLVM::AtomicCmpXchgOp::create(b, pointer, expected, value,
+                                                relaxed, relaxed, deviceScope);
+  return LLVM::ExtractValueOp::create(b, outcome, 0);
+}
+
+/// PTX has no atomic minimum or maximum of floats. The loop that LLVM would
+/// make of one starts with a plain load, which races with the other updates.
+static Value emitFloatExtremum(ThreadBuilder &b, AtomicKind kind, Value pointer,
+                               Value value) {
+  Type type = value.getType(), bits = getBitsOf(type);
+  Value first = LLVM::LoadOp::create(
+      b, bits, pointer, type.getIntOrFloatBitWidth() / 8, /*isVolatile=*/false,
+      /*isNonTemporal=*/false, /*isInvariant=*/false,
+      /*isInvariantGroup=*/false, relaxed, deviceScope);
+  auto attempt = [&](OpBuilder &, Location, ValueRange guess) {
+    Value old = LLVM::BitcastOp::create(b, type, guess.front());
+    Value extremum = kind == AtomicKind::Min
+                         ? arith::MinNumFOp::create(b, old, value).getResult()
+                         : arith::MaxNumFOp::create(b, old, value).getResult();
+    Value found = emitCompareAndSwap(
+        b, pointer, guess.front(), LLVM::BitcastOp::create(b, bits, extremum));
+    scf::ConditionOp::create(b,
+                             arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
+                                                   found, guess.front()),
+                             found);
+  };
+  auto retry = [&](OpBuilder &, Location, ValueRange found) {
+    scf::YieldOp::create(b, found);
+  };
+  auto loop = scf::WhileOp::create(b, bits, first, attempt, retry);
+  return LLVM::BitcastOp::create(b, type, loop.getResult(0));
+}
+
 /// Emits a relaxed update, and returns the old value. `expected` may be null.
 static Value emitUpdate(ThreadBuilder &b, AtomicKind kind, Value pointer,
                         Value value, Value expected) {
-  constexpr auto relaxed = LLVM::AtomicOrdering::monotonic;
   Type type = value.getType();
+  bool isFloat = isa<FloatType>(type);
+  if (isFloat && (kind == AtomicKind::Min || kind == AtomicKind::Max))
+    return emitFloatExtremum(b, kind, pointer, value);
   if (!expected)
-    return LLVM::AtomicRMWOp::create(b,
-                                     getOperation(kind, isa<FloatType>(type)),
-                                     pointer, value, relaxed, deviceScope);
-  Type bits = b.getIntegerType(type.getIntOrFloatBitWidth());
-  expected = b.createOrFold<LLVM::BitcastOp>(bits, expected);
-  value = b.createOrFold<LLVM::BitcastOp>(bits, value);
-  Value outcome = LLVM::AtomicCmpXchgOp::create(b, pointer, expected, value,
-                                                relaxed, relaxed, deviceScope);
+    return LLVM::AtomicRMWOp::create(b, getOperation(kind, isFloat), pointer,
+                                     value, relaxed, deviceScope);
+  expected = b.createOrFold<LLVM::BitcastOp>(getBitsOf(type), expected);
+  value = b.createOrFold<LLVM::BitcastOp>(getBitsOf(type), value);
   return b.createOrFold<LLVM::BitcastOp>(
-      type, LLVM::ExtractValueOp::create(b, outcome, 0));
+      type, emitCompareAndSwap(b, pointer, expected, value));
 }
 
 /// A fence orders what its thread has seen, and a barrier lets each thread see

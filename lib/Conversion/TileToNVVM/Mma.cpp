@@ -41,6 +41,11 @@ public:
     SmallVector<Value> elements;
     for (int64_t reg : llvm::seq(index * size, (index + 1) * size))
       elements.push_back(mover ? mover->read(reg) : registers[reg]);
+    // Unlike `wgmma`, `mma.sync` does not say what it makes of plain f32 bits.
+    for (Value &element : elements)
+      if (element.getType().isF32())
+        element = NVVM::ConvertFloatToTF32Op::create(b, b.getI32Type(), element,
+                                                     NVVM::FPRoundingMode::RZ);
     words = packWords(b, elements);
     if (Type element = elements.front().getType(); element.isF16())
       for (Value &word : words)
