@@ -37,7 +37,7 @@ void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
   pm.addPass(tile::createTileStagePass()); // For what now changes warps.
   pm.addPass(ring::createRingOverlapPass());
   if (!isTrial)
-    pm.addPass(ring::createRingCheckPass());
+    pm.addPass(ring::createRingCheckPass({remarks}));
   pm.addPass(createConvertRingToTmaPass());
   pm.addPass(tma::createTmaAllocatePass());
 }

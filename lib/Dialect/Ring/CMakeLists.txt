@@ -1,2 +1,3 @@
 add_subdirectory(IR)
+add_subdirectory(Proof)
 add_subdirectory(Transforms)

@@ -5,4 +5,4 @@ tilering_add_mlir_library(TileRingRingTransforms
   Slice.cpp
   SplitRoles.cpp
 
-  LINK TileRingAnalysis)
+  LINK TileRingAnalysis TileRingRingProof)

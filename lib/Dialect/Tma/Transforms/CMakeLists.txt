@@ -11,6 +11,7 @@ tilering_add_mlir_library(TileRingTmaTransforms
   Allocate.cpp
   CheckFences.cpp
   CheckResources.cpp
+  CheckSignals.cpp
   GuardCluster.cpp
   InsertFences.cpp
 

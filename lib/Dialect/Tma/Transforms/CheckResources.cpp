@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CheckFences.h"
+#include "CheckSignals.h"
 
 #include "tilering/Analysis/Cluster.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
@@ -203,7 +204,8 @@ struct CheckResourcesPass
         failed(checkSharedMemory(kernel, *chip, allocs)) ||
         (specialize && failed(checkRoles(specialize, *chip))) ||
         failed(checkOverlap(kernel, roots, allocs)) ||
-        failed(checkFences(kernel, roots)))
+        failed(checkFences(kernel, roots)) ||
+        failed(checkSignals(kernel, roots)))
       signalPassFailure();
     markAllAnalysesPreserved();
   }

@@ -168,6 +168,7 @@ tile.kernel @refill_after_fence(%map: !map, %at: i32)
   }
   tma.elect group {
     tma.wait %empty parity %at
+    tma.expect %full bytes 256
     tma.load %map[%at] to %view signal %full : !map
   }
 }

@@ -105,6 +105,7 @@ tile.kernel @threads_write_to_a_peer(%n: index, %x: f32)
     tma.send %table to %their_inbox count %n signal %their_full
         : !theirs, !tma.cluster<!tma.mbarrier>
   }
+  tma.sync cluster
 }
 
 // A wait that leaves groups pending may still be the one that ends the store.

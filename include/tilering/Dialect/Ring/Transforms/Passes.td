@@ -48,16 +48,23 @@ def RingOverlapPass : Pass<"ring-overlap", "::tilering::tile::KernelOp"> {
 }
 
 def RingCheckPass : Pass<"ring-check", "::tilering::tile::KernelOp"> {
-  let summary = "Checks that each side of a ring keeps to the protocol";
+  let summary = "Proves that a schedule has no race and no hang";
   let description = [{
-    A ring needs one producer and its consumers. On every path, each side must
-    open the stages in order, close each once, use a view only while it holds
-    the stage, and release no stage that a product or a store may still read.
-    A breach is an error. What cannot be shown is a warning.
+    Runs the roles together on symbolic sizes, and so covers every number of
+    steps. Each side of a ring must open the stages in order, close each once, use
+    a view only while it holds the stage, and release no stage that a product or a
+    store may still read. Every wait must return, and every committed stage must
+    be consumed. A shared buffer that one role writes and another touches must be
+    ordered by a ring or a barrier.
 
-    The pass does not compare the numbers of stages that the two sides visit. In
-    a hand-written schedule it is the program's promise that they are equal.
+    A fault that some launch comes to is an error, with notes that give such a
+    launch and the shortest way there. What can be neither shown nor refuted is a
+    warning. [Schedules](../schedules.md) gives the rules and the limits.
   }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false",
+           "Say so when a schedule is proved">,
+  ];
 }
 
 #endif // TILERING_DIALECT_RING_TRANSFORMS_PASSES_TD

@@ -58,9 +58,10 @@ def TmaCheckResourcesPass
   let description = [{
     Checks that the kernel fits the target's shared memory, warps, barriers and
     registers, that buffers which overlap are never live at once, that conflicting
-    accesses to memory within the kernel's body or one role are ordered,
-    and that no sum is used before it is awaited. It finds these by other
-    methods than the passes that it checks.
+    accesses to memory within the kernel's body or one role are ordered, and that
+    no sum is used before it is awaited. It checks each mbarrier's arrivals and
+    bytes against the ops that bring them, and that no block ends while a peer can
+    reach it. It finds these by other methods than the passes that it checks.
   }];
 }
 

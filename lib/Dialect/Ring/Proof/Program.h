@@ -1,0 +1,166 @@
+//===- Program.h - What the actors do to each other -------------*- C++ -*-===//
+//
+// A program keeps of a kernel only the ops that synchronize or touch what is
+// shared, and the control flow around them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILERING_LIB_DIALECT_RING_PROOF_PROGRAM_H
+#define TILERING_LIB_DIALECT_RING_PROOF_PROGRAM_H
+
+#include "Survey.h"
+#include "Term.h"
+
+#include <variant>
+
+namespace tilering::proof {
+
+/// A proof tries these in turn, since each costs more than the one before.
+enum class Precision : uint8_t {
+  /// Takes an access under any control flow to happen, and a minimum or a
+  /// select
+  /// for just some number.
+  Coarse,
+  /// Tells the cases of those apart.
+  Cases,
+  /// Follows all control flow around accesses, and heeds what the kernel
+  /// asserts.
+  Full,
+};
+
+/// What carries out an access.
+enum class Engine : uint8_t { Threads, Products, Stores };
+
+/// A loop or a branch around an instruction.
+struct Nest {
+  const Nest *parent;
+  /// Null for a loop.
+  Term condition;
+  /// Null for a branch. Only an `scf.for` knows how many are left.
+  Term steps, stepsLeft;
+  /// The instructions that a loop repeats.
+  unsigned first = 0, last = 0;
+};
+
+/// Sets variables, all at once.
+struct Assign {
+  struct Entry {
+    unsigned variable;
+    Term value;
+    /// Whether the value is a cursor or a pointer, and must be no choice.
+    bool needsCases;
+  };
+  llvm::SmallVector<Entry, 2> entries;
+};
+
+struct Branch {
+  enum Kind : uint8_t {
+    If,
+    /// The first test of an `scf.for`. The instruction before sets its
+    /// variables.
+    Enter,
+    /// A test that every further step of a loop passes.
+    Repeat,
+  };
+  Kind kind;
+  Term condition;
+  unsigned ifTrue, ifFalse;
+};
+
+struct Jump {
+  unsigned target;
+};
+
+/// Paths on which the condition is false end in a refused launch or a trap.
+struct Assume {
+  Term condition;
+};
+
+/// An acquire or a wait, or the second half of a barrier.
+struct Open {
+  unsigned channel, side;
+  /// Null for a barrier, which has no views either.
+  Term cursor;
+  unsigned viewVariable;
+};
+
+/// A commit or a release, or the first half of a barrier.
+struct Close {
+  unsigned channel, side;
+  Term cursor;
+};
+
+struct Access {
+  Term pointer;
+  /// The exchanged buffers that the pointer may be in.
+  llvm::SmallVector<unsigned, 1> buffers;
+  bool mayBeStage;
+  /// The offsets from the pointer that the op may touch, and whether it touches
+  /// them all.
+  Interval bytes;
+  bool isExact;
+  bool isWrite;
+  Engine engine;
+};
+
+/// Starts a group of accesses by an engine.
+struct Issue {
+  Engine engine;
+};
+
+/// Waits for all but the latest groups.
+struct Finish {
+  Engine engine;
+  int64_t pending;
+};
+
+struct Instruction {
+  using Action = std::variant<Assign, Branch, Jump, Assume, Open, Close, Access,
+                              Issue, Finish>;
+
+  mlir::Operation *op;
+  const Nest *nest;
+  Action action;
+};
+
+struct Variable {
+  /// An actor may still need the variable from `first` to `last`.
+  struct Span {
+    unsigned actor, first, last;
+  };
+  bool isLive(llvm::ArrayRef<unsigned> positions) const;
+
+  Term term;
+  llvm::SmallVector<Span, 2> spans;
+};
+
+struct Program {
+  /// Emits a warning, and returns null, at control flow that it cannot follow.
+  static std::unique_ptr<Program> build(Survey &survey,
+                                        llvm::ArrayRef<mlir::Operation *> part,
+                                        Precision precision);
+
+  unsigned addVariable(const Interval &range = {});
+
+  /// The variables of an exchanged buffer. The first counts its writes, and the
+  /// second serves only to be live while the buffer is in use.
+  struct Buffer {
+    unsigned writes, touches;
+  };
+
+  Precision precision;
+  /// Making terms changes nothing that the program says.
+  mutable Algebra algebra;
+  /// The instructions of each actor.
+  llvm::SmallVector<std::vector<Instruction>, 2> code;
+  llvm::SmallVector<std::unique_ptr<Nest>> nests;
+  /// A variable that has not been set is zero.
+  llvm::SmallVector<Variable, 0> variables;
+  /// For each ring, the variable that counts the stages acquired.
+  llvm::DenseMap<unsigned, unsigned> counters;
+  llvm::DenseMap<unsigned, Buffer> buffers;
+};
+
+} // namespace tilering::proof
+
+#endif // TILERING_LIB_DIALECT_RING_PROOF_PROGRAM_H

@@ -1,0 +1,228 @@
+//===- RunStages.cpp - The protocol of rings and barriers -----------------===//
+
+#include "Runner.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace tilering;
+using namespace tilering::proof;
+using llvm::formatv;
+
+//===----------------------------------------------------------------------===//
+// Counting
+//===----------------------------------------------------------------------===//
+
+static SmallVector<Progress, 2> getInitialProgress(const Channel &channel) {
+  return llvm::map_to_vector<2>(channel.sides, [](const Side &side) {
+    return Progress{side.first, side.first};
+  });
+}
+
+SmallVector<Progress, 2> &Runner::getProgress(unsigned channel) {
+  SmallVector<Progress, 2> &sides = state.progress[channel];
+  if (sides.empty())
+    sides = getInitialProgress(survey.channels[channel]);
+  return sides;
+}
+
+bool Runner::isAsAtStart(unsigned channel) {
+  return getProgress(channel) == getInitialProgress(survey.channels[channel]);
+}
+
+/// Returns the number of a stage of a ring, counted from the kernel's start.
+Term Runner::getNumber(unsigned channel, int64_t number) {
+  return state.getValue(program.counters.at(channel), algebra) + number;
+}
+
+std::string Runner::nameStage(unsigned channel, int64_t number) {
+  std::string name;
+  llvm::raw_string_ostream(name)
+      << "stage " << getNumber(channel, number).getConstant();
+  return name;
+}
+
+/// Returns the stages that must be closed before `open` returns.
+SmallVector<Stage, 2> Runner::getAwaited(const Open &open) {
+  const Channel &channel = survey.channels[open.channel];
+  int64_t number = getProgress(open.channel)[open.side].opened;
+  if (channel.ring && open.side != 0)
+    return {{open.channel, 0, number}};
+  if (channel.ring)
+    number -= channel.getNumStages();
+  SmallVector<Stage, 2> awaited;
+  for (unsigned side : llvm::seq<unsigned>(channel.sides.size()))
+    if (side != open.side)
+      awaited.push_back({open.channel, side, number});
+  return awaited;
+}
+
+std::optional<Stage> Runner::findObstacle(const Open &open) {
+  for (const Stage &awaited : getAwaited(open))
+    if (getProgress(open.channel)[awaited.side].closed <= awaited.number)
+      return awaited;
+  return std::nullopt;
+}
+
+/// A cursor holds a stage's slot and the parity of its lap, and no more.
+bool Runner::isAt(Term cursor, Stage stage, Evaluator &evaluator) {
+  Term place = state.substitute(evaluator.resolve(cursor, /*needsCases=*/true));
+  Term distance = place - getNumber(stage.channel, stage.number);
+  Int period(2 * survey.channels[stage.channel].getNumStages());
+  return !*evaluator.isNonNegative(floorMod(distance, period) - 1);
+}
+
+//===----------------------------------------------------------------------===//
+// Opening and closing
+//===----------------------------------------------------------------------===//
+
+Runner::Status Runner::execute(const Open &open, Evaluator &evaluator) {
+  const Channel &channel = survey.channels[open.channel];
+  Progress own = getProgress(open.channel)[open.side];
+  if (!channel.ring && own.opened == own.closed)
+    return fail("each wait at a barrier follows an arrival",
+                Note{getOp(), "follows no 'tma.cluster_arrive'"});
+  if (findObstacle(open))
+    return Status::Stays;
+
+  auto name = [&] { return nameStage(open.channel, own.opened); };
+  if (channel.ring) {
+    if (!isAt(open.cursor, {open.channel, open.side, own.opened}, evaluator))
+      return fail("this cursor is at the next stage",
+                  Note{getOp(), "must open " + name() +
+                                    " next, but its cursor is elsewhere"});
+    Term side = algebra.getConstant(open.side);
+    state.setValue(open.viewVariable,
+                   algebra.get({Atom::Stage, open.channel, {}, {side}}) +
+                       getNumber(open.channel, own.opened));
+  }
+  record([&]() -> std::string {
+    if (!channel.ring)
+      return "passes this barrier";
+    return (open.side == 0 ? "acquires " : "gets ") + name();
+  });
+
+  for (const Stage &awaited : getAwaited(open))
+    state.hazards.receive(actor, awaited);
+  SmallVector<Progress, 2> &sides = getProgress(open.channel);
+  sides[open.side].opened += channel.sides[open.side].stride;
+  if (open.side != 0)
+    return next();
+  for (Progress &side : sides)
+    side = {side.opened - 1, side.closed - 1};
+  state.hazards.renumber(open.channel);
+  state.setValue(program.counters.at(open.channel), getNumber(open.channel, 1));
+  return next();
+}
+
+Runner::Status Runner::execute(const Close &close, Evaluator &evaluator) {
+  const Channel &channel = survey.channels[close.channel];
+  Progress own = getProgress(close.channel)[close.side];
+  Stage stage{close.channel, close.side, own.closed};
+  auto name = [&] { return nameStage(close.channel, own.closed); };
+  if (!channel.ring && own.closed != own.opened)
+    return fail("each arrival at a barrier is followed by a wait",
+                Note{getOp(), "arrives again before 'tma.cluster_wait'"});
+  if (channel.ring) {
+    if (own.closed == own.opened)
+      return fail("a stage is open for this op to close",
+                  Note{getOp(), "closes a stage, but none is open"});
+    if (!isAt(close.cursor, stage, evaluator))
+      return fail("this cursor is at the oldest open stage",
+                  Note{getOp(), "must close " + name() +
+                                    ", the oldest that is open, but its cursor "
+                                    "is elsewhere"});
+    if (Operation *reader = state.hazards.findBorrower(stage))
+      return fail("all reads of the stage that this op closes have finished",
+                  {{getOp(),
+                    formatv("closes a stage that an unfinished {0} still reads",
+                            isa<tile::MmaOp>(reader) ? "product" : "store")},
+                   {reader, "that starts here"}});
+    record(
+        [&] { return (close.side == 0 ? "commits " : "releases ") + name(); });
+  }
+
+  Actors receivers = 0;
+  for (auto [index, side] : llvm::enumerate(channel.sides))
+    if (!channel.ring || (index == 0) != (close.side == 0))
+      receivers |= only(side.actor);
+  state.hazards.send(actor, stage, receivers);
+  getProgress(close.channel)[close.side].closed +=
+      channel.sides[close.side].stride;
+  return next();
+}
+
+//===----------------------------------------------------------------------===//
+// The ends of paths
+//===----------------------------------------------------------------------===//
+
+/// Returns the last op in the text by which a side opens or closes stages.
+Operation *Runner::findLast(unsigned channel, unsigned side, bool isOpening) {
+  auto matches = [&](const auto *action) {
+    return action && action->channel == channel && action->side == side;
+  };
+  for (const Instruction &instruction :
+       llvm::reverse(program.code[survey.channels[channel].sides[side].actor]))
+    if (isOpening ? matches(std::get_if<Open>(&instruction.action))
+                  : matches(std::get_if<Close>(&instruction.action)))
+      return instruction.op;
+  llvm_unreachable("the side has moved");
+}
+
+void Runner::checkEnd() {
+  for (const auto &[index, sides] : state.progress) {
+    const Channel &channel = survey.channels[index];
+    for (auto [side, own] : llvm::enumerate(sides)) {
+      if (own.opened == own.closed)
+        continue;
+      fail("each stage that this op opens is closed",
+           Note{findLast(index, side, /*isOpening=*/channel.ring != nullptr),
+                channel.ring
+                    ? "opens a stage that " +
+                          getName(channel.sides[side].actor) + " never closes"
+                    : "is followed by no 'tma.cluster_wait'"});
+      return;
+    }
+    for (auto [side, own] : llvm::zip_equal(channel.sides, sides)) {
+      if (own.opened >= sides.front().closed)
+        continue;
+      fail("each stage that this op commits is consumed",
+           Note{findLast(index, 0, /*isOpening=*/false),
+                "commits a stage that " + getName(side.actor) +
+                    " never waits for"});
+      return;
+    }
+  }
+}
+
+/// Follows the waits to an actor that has ended, or else round a cycle.
+void Runner::reportHang() {
+  unsigned who = 0;
+  while (!state.getNext(program, who))
+    ++who;
+  SmallVector<unsigned> chain;
+  SmallVector<Note> notes;
+  while (state.getNext(program, who) && !llvm::is_contained(chain, who)) {
+    const Instruction &instruction = *state.getNext(program, who);
+    auto [index, side, number] =
+        *findObstacle(std::get<Open>(instruction.action));
+    const Channel &channel = survey.channels[index];
+    unsigned other = channel.sides[side].actor;
+    std::string deed = channel.ring ? (side == 0 ? "commit " : "release ") +
+                                          nameStage(index, number)
+                                    : "come to a barrier";
+    notes.push_back({instruction.op,
+                     formatv("{0} waits for {1} to {2}", getName(who),
+                             other == who ? "itself" : getName(other), deed)});
+    chain.push_back(std::exchange(who, other));
+  }
+
+  bool isCycle = state.getNext(program, who);
+  size_t length = isCycle ? chain.end() - llvm::find(chain, who) : 1;
+  MutableArrayRef<Note> cause = MutableArrayRef(notes).take_back(length);
+  cause.front().text = "never returns: " + cause.front().text +
+                       (!isCycle     ? ", but that has ended"
+                        : length > 1 ? ", in a cycle of waits"
+                                     : "");
+  fail("this op ever returns", cause);
+}

@@ -1,0 +1,228 @@
+// The message of each kind of fault. test_schedules.py checks many more verdicts.
+
+// RUN: tile-opt %s --ring-check --split-input-file --verify-diagnostics=only-expected -o /dev/null
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+
+tile.kernel @stage_skipped() {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %next = ring.advance %start : !cursor
+  // expected-error @below {{must open stage 0 next, but its cursor is elsewhere}}
+  %full = ring.wait %ring[%next] : !ring
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+
+tile.kernel @released_twice() {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %full = ring.wait %ring[%start] : !ring
+  ring.release %ring[%start] : !ring
+  // expected-error @below {{closes a stage, but none is open}}
+  ring.release %ring[%start] : !ring
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+
+// expected-note @below {{this happens when 'n' is 1}}
+tile.kernel @released_at_a_distance(%n: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %full = ring.wait %ring[%start] : !ring
+  %later = ring.advance %start by %n : !cursor
+  // expected-error @below {{must close stage 0, the oldest that is open, but its cursor is elsewhere}}
+  ring.release %ring[%later] : !ring
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+
+tile.kernel @released_in_one_branch(%x: f32) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  // expected-error @below {{opens a stage that the kernel never closes}}
+  %full = ring.wait %ring[%start] : !ring
+  %is_number = arith.cmpf ord, %x, %x : f32
+  // expected-note @below {{the kernel does not take this branch}}
+  scf.if %is_number {
+    ring.release %ring[%start] : !ring
+  }
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+
+tile.kernel @waits_before_it_commits() {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  // expected-error @below {{never returns: the kernel waits for itself to commit stage 0}}
+  %full = ring.wait %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+!view = !tma.view<64x64xf16>
+
+tile.kernel @read_after_release(%n: index, %m: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %full = ring.wait %ring[%start] : !ring
+  %turned = tma.permute %full [1, 0] : !view
+  %buffer = tma.alloc : !view
+  %is_small = arith.cmpi slt, %n, %m : index
+  %either = arith.select %is_small, %turned, %buffer : !view
+  ring.release %ring[%start] : !ring
+  // expected-error @below {{uses a view of a stage that is closed}}
+  %tile = tile.read %either : !view
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+!view = !tma.view<64x64xf16>
+
+tile.kernel @release_under_a_product() {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %zero = arith.constant dense<0.0> : tensor<64x64xf32>
+  %full = ring.wait %ring[%start] : !ring
+  // expected-note @below {{that starts here}}
+  %started = tile.mma async %full, %full, %zero by warpgroup : !view, !view -> tensor<64x64xf32>
+  %pending = tile.mma_wait %started pending 1 : tensor<64x64xf32>
+  // expected-error @below {{closes a stage that an unfinished product still reads}}
+  ring.release %ring[%start] : !ring
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64x64xf16]>
+!cursor = !ring.cursor<2>
+!view = !tma.view<64x64xf16>
+
+tile.kernel @release_under_a_store(%A: memref<?x?xf16>, %i: index) {
+  %ring = ring.create : !ring
+  %start = ring.start : !cursor
+  %free = ring.acquire %ring[%start] : !ring
+  ring.commit %ring[%start] : !ring
+  %tiles = tile.partition %A : !tile.partition<64x64, memref<?x?xf16>>
+  %full = ring.wait %ring[%start] : !ring
+  tile.store async %full, %tiles[%i, %i] via tma : !tile.partition<64x64, memref<?x?xf16>>, !view
+  tma.elect group {
+    tma.store_wait pending 1
+  }
+  // expected-error @below {{closes a stage that an unfinished store still reads}}
+  ring.release %ring[%start] : !ring
+}
+
+// -----
+
+tile.kernel @barrier_in_one_role() {
+  ring.specialize {
+    ring.role "load" warps 4 {
+    }
+    ring.role "math" warps 4 {
+      // expected-error @below {{never returns: 'math' waits for 'load' to come to a barrier, but that has ended}}
+      tma.sync cluster
+    }
+  }
+}
+
+// -----
+
+tile.kernel @half_a_barrier() {
+  ring.specialize {
+    ring.role "load" warps 4 {
+      // expected-error @below {{is followed by no 'tma.cluster_wait'}}
+      tma.cluster_arrive
+    }
+    ring.role "math" warps 4 {
+      tma.cluster_arrive
+      tma.cluster_wait
+    }
+  }
+}
+
+// -----
+
+!view = !tma.view<64x64xf16>
+
+tile.kernel @instances_share_a_buffer() {
+  %buffer = tma.alloc : !view
+  ring.specialize {
+    ring.role "math" warps 4 instances 2 captures(%buffer = %buffer : !view) {
+      %zero = arith.constant dense<0.0> : tensor<64x64xf16>
+      // expected-error @below {{races: instance 1 of 'math' writes a buffer that instance 0 of 'math' writes, and nothing orders the two}}
+      tile.write %zero, %buffer : !view
+    }
+  }
+}
+
+// -----
+
+!view = !tma.view<64x64xf16>
+
+tile.kernel @barrier_under_a_product() {
+  %buffer = tma.alloc : !view
+  ring.specialize {
+    ring.role "math" warps 4 captures(%buffer = %buffer : !view) {
+      %zero = arith.constant dense<0.0> : tensor<64x64xf32>
+      // expected-note @below {{'math' reads it here}}
+      %started = tile.mma async %buffer, %buffer, %zero by warpgroup
+          : !view, !view -> tensor<64x64xf32>
+      tma.sync block
+      %sum = tile.mma_wait %started pending 0 : tensor<64x64xf32>
+    }
+    ring.role "load" warps 4 captures(%buffer = %buffer : !view) {
+      %zero = arith.constant dense<0.0> : tensor<64x64xf16>
+      tma.sync block
+      // expected-error @below {{races: 'load' writes a buffer that 'math' reads}}
+      tile.write %zero, %buffer : !view
+    }
+  }
+}
+
+// -----
+
+!view = !tma.view<64x64xf16>
+
+tile.kernel @freed_while_read() {
+  %buffer = tma.alloc : !view
+  ring.specialize {
+    ring.role "load" warps 4 captures(%buffer = %buffer : !view) {
+      tile.read %buffer : !view
+    }
+    ring.role "math" warps 4 captures(%buffer = %buffer : !view) {
+      // expected-error @below {{races: 'math' writes a buffer that 'load' reads}}
+      tma.dealloc %buffer : !view
+    }
+  }
+}
