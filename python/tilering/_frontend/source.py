@@ -1,0 +1,93 @@
+"""Finds the syntax of Python functions."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import linecache
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+
+from tilering._language.builder import Handle
+
+Definition = ast.FunctionDef | ast.Lambda
+
+_LANGUAGE = ("tilering._", "tilering.ring", "tilering.tma")
+
+
+@functools.lru_cache(maxsize=16)
+def _parse(text: str) -> dict[tuple[int, str], list[Definition]]:
+    """Returns the functions of a file by their first line and their name."""
+    found: dict[tuple[int, str], list[Definition]] = {}
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Lambda):
+            found.setdefault((node.lineno, "<lambda>"), []).append(node)
+        elif isinstance(node, ast.FunctionDef):
+            line = min(part.lineno for part in [node, *node.decorator_list])
+            found.setdefault((line, node.name), []).append(node)
+    return found
+
+
+def parameter_names(node: Definition) -> list[str]:
+    given = node.args
+    every = [*given.posonlyargs, *given.args, *given.kwonlyargs]
+    return [each.arg for each in [*every, given.vararg, given.kwarg] if each]
+
+
+def find_definition(function: FunctionType) -> Definition:
+    code = function.__code__
+    # Notebooks register the text of each cell here.
+    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    candidates = [
+        node
+        for node in _parse(text).get((code.co_firstlineno, code.co_name), [])
+        if (names := parameter_names(node)) == [*code.co_varnames[: len(names)]]
+    ]
+    if len(candidates) != 1:
+        raise TypeError(
+            f"the source of '{code.co_name}' cannot be found; it must be a `def` in a "
+            "notebook, or in a file that has not changed since it was imported"
+        )
+    return candidates[0]
+
+
+def is_library(function: FunctionType) -> bool:
+    """Whether `function` is one of ours, or of Python's, and so needs no tracing."""
+    module = function.__module__ or ""
+    package = module.partition(".")[0]
+    return module.startswith(_LANGUAGE) or package in sys.stdlib_module_names
+
+
+def enclosed_values(function: FunctionType) -> dict[str, object]:
+    names, values = function.__code__.co_freevars, {}
+    for name, cell in zip(names, function.__closure__ or (), strict=True):
+        try:
+            values[name] = cell.cell_contents
+        except ValueError:  # It has not been assigned yet.
+            continue
+    return values
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _global_names(constant)
+
+
+def mentions_language(function: FunctionType) -> bool:
+    """Whether `function`, or one that it names, may call the kernel language."""
+    seen, pending = {function}, [function]
+    while pending:
+        current = pending.pop()
+        named = map(current.__globals__.get, _global_names(current.__code__))
+        for value in [*named, *enclosed_values(current).values()]:
+            is_module = isinstance(value, ModuleType)
+            home = getattr(value, "__name__" if is_module else "__module__", None)
+            if isinstance(value, Handle) or str(home).partition(".")[0] == "tilering":
+                return True
+            if isinstance(value, FunctionType) and not is_library(value):
+                pending += {value} - seen
+                seen.add(value)
+    return False

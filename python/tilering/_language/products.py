@@ -1,0 +1,54 @@
+"""Matrix products."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tilering import _dtypes as dtypes
+from tilering import _ir as ir
+from tilering._language.builder import emit, flag
+from tilering._language.shared import View
+from tilering._language.tile import Tile, convert, from_tensor, shape_of, to_tensor
+
+
+def mma(
+    a: Tile | View,
+    b: Tile | View,
+    /,
+    acc: Any = 0,
+    *,
+    tf32: bool = False,
+    fast: bool = False,
+) -> Tile:
+    """Returns `a @ b + acc`, on the tensor cores if the types and shapes suit them.
+
+    The result has the type of `acc` if that is a tile. Otherwise it is int32 for
+    integers, and float32 for floats up to that. `tf32` lets float32 operands lose
+    their low 13 bits. `fast` leaves whole sums of fp8 to Hopper's shorter
+    accumulators.
+    """
+    for operand in (a, b):
+        if not isinstance(operand, Tile | View) or len(operand.shape) != 2:
+            raise TypeError(f"a product needs tiles of rank 2, not {operand!r}")
+    if a.shape[1] != b.shape[0]:
+        raise ValueError(f"the shapes {a.shape} and {b.shape} cannot be multiplied")
+    shape = (a.shape[0], b.shape[1])
+    common = dtypes.promote(a.dtype, b.dtype)
+
+    def prepare(operand: Tile | View) -> ir.Value:
+        if isinstance(operand, View):
+            return operand._value
+        # The two types of fp8 may be mixed.
+        is_kept = a.dtype.bits == b.dtype.bits == 8 and a.dtype.kind == b.dtype.kind
+        return to_tensor(operand if is_kept else operand.astype(common), operand.shape)
+
+    if shape_of(acc):
+        dtype = acc.dtype
+    else:
+        least = dtypes.float32 if common.kind == "f" else dtypes.int32
+        dtype = dtypes.promote(common, least)
+    operands = [prepare(a), prepare(b), to_tensor(convert(acc, dtype, shape), shape)]
+    value = emit(
+        "tile.mma", operands, operands[2].type, tf32=flag(tf32), fast=flag(fast)
+    )
+    return from_tensor(value, shape, dtype)
