@@ -3,6 +3,8 @@ project(TileRing VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TILERING_BUILD_COMPILER
   "Build the compiler, beside the runtime and the simulator" ON)
+option(TILERING_BUILD_PYTHON "Build the Python package's modules"
+  ${PROJECT_IS_TOP_LEVEL})
 option(TILERING_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILERING_ENABLE_ASSERTIONS "Keep assertions in optimized builds" ON)
 option(TILERING_BUILD_FUZZERS
@@ -32,6 +34,9 @@ if(TILERING_BUILD_COMPILER)
 endif()
 add_subdirectory(lib)
 add_subdirectory(tools)
+if(TILERING_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(TILERING_BUILD_TESTS)
   add_subdirectory(test)
 endif()

@@ -6,20 +6,23 @@ PYTHON := .venv/bin/python
 LIST_FILES := git ls-files -z --cached --others --exclude-standard
 WITH_C_FILES := $(LIST_FILES) '*.c' '*.cpp' '*.cu' '*.h' | xargs -0
 WITH_SHELL_FILES := $(LIST_FILES) '*.sh' .ci/run | xargs -0
-CONFIGURE := CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld cmake -S . -G Ninja \
+WITH_TOOLCHAIN := CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld \
+  CMAKE_C_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
+  CMAKE_CXX_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh"
+CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja \
   -DCMAKE_PREFIX_PATH="$$(realpath .toolchain)" \
-  -DCMAKE_C_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
-  -DCMAKE_CXX_COMPILER_LAUNCHER="$$PWD/utils/ccache.sh" \
   -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 
+WHEEL_PYTHON ?= $(PYTHON)
 FUZZ_TARGETS ?= ptx bundle npy
 FUZZ_SECONDS ?= 600
 
-.PHONY: all setup demo test fuzz lint format gpu-kit docs clean
+.PHONY: all setup demo test fuzz lint format gpu-kit wheel docs clean
 .NOTPARALLEL:
 
 all: build/build.ninja
 	@cmake --build build
+	@ln -sfrt python/tilering build/bin $$(find build/python/tilering -type f)
 
 setup:
 	@bash utils/setup/setup.sh
@@ -29,7 +32,8 @@ build/build.ninja: | setup
 
 build-fuzz/build.ninja: | setup
 	$(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 \
-	  -DTILERING_BUILD_COMPILER=OFF -DTILERING_BUILD_FUZZERS=ON $(CMAKE_ARGS)
+	  -DTILERING_BUILD_COMPILER=OFF -DTILERING_BUILD_PYTHON=OFF \
+	  -DTILERING_BUILD_FUZZERS=ON $(CMAKE_ARGS)
 
 demo: all
 	@PATH="$$PWD/build/bin:$$PATH" $(PYTHON) examples/demo.py
@@ -58,8 +62,16 @@ format: setup
 gpu-kit: all
 	PYTHONPATH=test $(PYTHON) -m harness.kit --bin build/bin --output build/gpu-kit
 
+wheel: setup
+	rm -rf build-wheel/unrepaired
+	$(WITH_TOOLCHAIN) CMAKE_PREFIX_PATH="$$(realpath .toolchain)" \
+	  "$(WHEEL_PYTHON)" -m pip wheel . --no-deps --config-settings build-dir=build-wheel \
+	  --wheel-dir build-wheel/unrepaired
+	PATH="$$PWD/.venv/bin:$$PATH" auditwheel repair --wheel-dir dist build-wheel/unrepaired/*.whl
+
 docs: build/build.ninja
 	@cmake --build build --target tilering-update-docs
 
 clean:
-	rm -rf build build-fuzz
+	rm -rf build build-fuzz build-wheel
+	find python/tilering -type l -delete

@@ -30,6 +30,20 @@ else()
   target_link_libraries(TileRingLLVMSupport INTERFACE LLVMSupport)
 endif()
 
+# Links LLVM into `target`, and drops whatever it does not use.
+function(tilering_link_llvm_statically target)
+  set_target_properties(${target} PROPERTIES TILERING_STATIC_LLVM ON)
+  target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--gc-sections)
+endfunction()
+
+# Gives a shared library its own LLVM, and hides every symbol that the version
+# script `exports` does not list.
+function(tilering_export_only target exports)
+  tilering_link_llvm_statically(${target})
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+endfunction()
+
 # tilering_add_library(name sources... [LINK libraries...])
 # A library that uses no more of LLVM than Support.
 function(tilering_add_library name)
@@ -45,6 +59,16 @@ function(tilering_add_tool name)
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   tilering_configure_target(${name})
   target_link_libraries(${name} PRIVATE ${ARG_LINK} TileRingLLVMSupport)
+endfunction()
+
+# tilering_add_command(name sources... [LINK libraries...])
+# A tool for users. It runs on a machine without LLVM, and is in the wheel.
+function(tilering_add_command name)
+  tilering_add_tool(${name} ${ARGN})
+  tilering_link_llvm_statically(${name})
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+  install(TARGETS ${name} DESTINATION tilering/bin
+    COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 
 # tilering_add_unittest(name sources... [LINK libraries...])

@@ -1,12 +1,34 @@
 # Functions that declare the targets that use MLIR.
 
+get_property(mlir_libraries GLOBAL PROPERTY MLIR_ALL_LIBS)
 if(TARGET MLIR)
-  set(TILERING_MLIR_LIBRARIES MLIR)
+  set(default_libraries MLIR)
 else()
-  get_property(TILERING_MLIR_LIBRARIES GLOBAL PROPERTY MLIR_ALL_LIBS)
   llvm_map_components_to_libnames(nvptx_libraries NVPTX Passes)
-  list(APPEND TILERING_MLIR_LIBRARIES ${nvptx_libraries})
+  set(default_libraries ${mlir_libraries} ${nvptx_libraries})
 endif()
+
+# Debian's targets for MLIR's archives name the shared LLVM, so a linker script
+# lists the files instead.
+set(archives "")
+foreach(library IN LISTS mlir_libraries LLVM_AVAILABLE_LIBS)
+  if(NOT TARGET ${library})
+    continue()
+  endif()
+  get_target_property(file ${library} LOCATION)
+  # Some, such as Polly, are in packages of their own.
+  if(file MATCHES "\\.a$" AND EXISTS "${file}")
+    string(APPEND archives "  \"${file}\"\n")
+  endif()
+endforeach()
+set(archive_script ${PROJECT_BINARY_DIR}/StaticMLIR.ld)
+file(CONFIGURE OUTPUT ${archive_script} CONTENT "GROUP(\n${archives})\n")
+
+# MLIR, chosen by the final target as TileRingLLVMSupport is.
+add_library(TileRingMLIR INTERFACE)
+set(is_static $<BOOL:$<TARGET_PROPERTY:TILERING_STATIC_LLVM>>)
+target_link_libraries(TileRingMLIR INTERFACE
+  "$<IF:${is_static},${archive_script},${default_libraries}>" TileRingLLVMSupport)
 
 # Everything that TableGen writes.
 add_custom_target(tilering-headers)
@@ -35,7 +57,7 @@ target_precompile_headers(TileRingPrecompiled PRIVATE
 # tilering_add_mlir_library(name sources... [LINK libraries...])
 function(tilering_add_mlir_library name)
   tilering_add_library(${name} ${ARGN})
-  target_link_libraries(${name} PUBLIC ${TILERING_MLIR_LIBRARIES})
+  target_link_libraries(${name} PUBLIC TileRingMLIR)
   target_precompile_headers(${name} REUSE_FROM TileRingPrecompiled)
   add_dependencies(${name} tilering-headers)
 endfunction()

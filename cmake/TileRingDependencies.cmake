@@ -1,7 +1,15 @@
 # Finds MLIR and the parts of CUDA that the project needs. Installs nothing.
 
 # Asking for a version here would replace the reason below with CMake's message.
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(MLIR QUIET CONFIG HINTS /usr/lib/llvm-22)
+if(NOT MLIR_FOUND)
+  message(FATAL_ERROR
+    "Building TileRing needs LLVM and MLIR 22, and they were not found. Install "
+    "Debian's libmlir-22-dev, mlir-22-tools, llvm-22-dev and clang-22, or "
+    "conda-forge's mlir=22 and llvmdev=22. If they are elsewhere, set the "
+    "environment variable MLIR_DIR to the lib/cmake/mlir folder. "
+    "${MLIR_NOT_FOUND_MESSAGE}")
+endif()
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR
     "TileRing needs LLVM and MLIR 22, but ${MLIR_DIR} holds "
@@ -15,6 +23,10 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 
+if(EXISTS ${PROJECT_SOURCE_DIR}/.venv/bin/python AND NOT Python_EXECUTABLE)
+  set(Python_EXECUTABLE ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+endif()
+
 # The pinned wheels win over any toolkit: a search that has succeeded is not
 # repeated.
 file(GLOB wheel_root
@@ -22,8 +34,12 @@ file(GLOB wheel_root
 set(in_wheels PATHS ${wheel_root} NO_DEFAULT_PATH)
 set(in_toolkit HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH PATHS /usr/local/cuda)
 foreach(where IN ITEMS in_wheels in_toolkit)
-  find_path(TILERING_CUDA_INCLUDE_DIR cuda.h ${${where}} PATH_SUFFIXES include
-    DOC "The folder that holds cuda.h")
+  find_path(TILERING_CUDA_INCLUDE_DIR cuda.h ${${where}}
+    PATH_SUFFIXES include nvidia/cu13/include DOC "The folder that holds cuda.h")
+  # A wheel looks for the rest where it runs.
+  if(SKBUILD)
+    continue()
+  endif()
   find_program(TILERING_PTXAS ptxas ${${where}} PATH_SUFFIXES bin
     DOC "The PTX assembler")
   find_file(TILERING_LIBDEVICE libdevice.10.bc ${${where}}

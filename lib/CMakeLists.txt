@@ -5,6 +5,8 @@ add_subdirectory(Sim)
 
 if(TILERING_BUILD_COMPILER)
   add_subdirectory(Analysis)
+  add_subdirectory(CAPI)
+  add_subdirectory(Compiler)
   add_subdirectory(Conversion)
   add_subdirectory(Dialect)
   add_subdirectory(Interfaces)

@@ -29,6 +29,8 @@ else:
     lit_config.warning(f"tests have no time limit. {reason}")
 
 config.environment["PYTHONPATH"] = config.test_source_root
+# Tests neither read nor fill the user's cache of kernels.
+config.environment["TILERING_CACHE_DIR"] = str(build_root / "test" / "kernel-cache")
 config.environment["PATH"] = os.pathsep.join(
     [
         str(build_root / "bin"),

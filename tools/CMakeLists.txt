@@ -1,4 +1,5 @@
 if(TILERING_BUILD_COMPILER)
+  add_subdirectory(shlib)
   add_subdirectory(support)
   add_subdirectory(tile-compile)
   add_subdirectory(tile-opt)

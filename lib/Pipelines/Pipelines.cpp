@@ -26,8 +26,7 @@ namespace tilering {
 using namespace mlir;
 using namespace tilering;
 
-void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
-                                 bool remarks) {
+static void addRingPasses(OpPassManager &pm, bool isTrial, bool remarks) {
   pm.addPass(tile::createTilePlanCopiesPass({remarks}));
   pm.addPass(createConvertTileToRingPass());
   pm.addPass(ring::createRingSplitRolesPass({remarks}));
@@ -38,12 +37,18 @@ void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
   pm.addPass(ring::createRingOverlapPass());
   if (!isTrial)
     pm.addPass(ring::createRingCheckPass({remarks}));
+}
+
+void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
+                                 bool remarks) {
+  addRingPasses(pm, isTrial, remarks);
   pm.addPass(createConvertRingToTmaPass());
   pm.addPass(tma::createTmaAllocatePass());
 }
 
 void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
-                                       const TileToNVVMOptions &options) {
+                                       const TileToNVVMOptions &options,
+                                       Level last) {
   pm.addPass(tile::createTileInlinePass());
   OpPassManager &preparing = pm.nest<tile::KernelOp>();
   preparing.addPass(tile::createTilePreparePass(
@@ -55,10 +60,14 @@ void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
   pm.addPass(createFitStagesPass({options.remarks}));
 
   OpPassManager &scheduling = pm.nest<tile::KernelOp>();
+  if (last == Level::Ring)
+    return addRingPasses(scheduling, /*isTrial=*/false, options.remarks);
   addSchedulePasses(scheduling, /*isTrial=*/false, options.remarks);
   scheduling.addPass(tma::createTmaGuardClusterPass());
   scheduling.addPass(tma::createTmaInsertFencesPass());
   scheduling.addPass(tma::createTmaCheckResourcesPass());
+  if (last == Level::Tma)
+    return;
   scheduling.addPass(createBindLaunchPass());
   scheduling.addPass(createConvertTileToNVVMPass());
   pm.addPass(createConvertTmaToNVVMPass({/*onlyKernels=*/true}));
@@ -86,5 +95,7 @@ void tilering::registerPasses() {
   registerPipelinesPasses();
   PassPipelineRegistration<TileToNVVMOptions>(
       "tile-to-nvvm", "Lowers kernels to NVVM in a gpu.module",
-      buildTileToNVVMPipeline);
+      [](OpPassManager &pm, const TileToNVVMOptions &options) {
+        buildTileToNVVMPipeline(pm, options);
+      });
 }

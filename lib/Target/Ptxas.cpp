@@ -18,6 +18,19 @@ static Expected<std::string> readFile(const std::string &path) {
   return (*file)->getBuffer().str();
 }
 
+/// `writeToOutput` would take over the signals of a host such as Python.
+static Error writeFile(const std::string &path, StringRef contents) {
+  std::error_code code;
+  raw_fd_ostream file(path, code);
+  if (!code) {
+    file << contents;
+    file.close();
+    code = file.error();
+    file.clear_error();
+  }
+  return code ? createFileError(path, code) : Error::success();
+}
+
 /// Runs a program, leaving its output in `logPath`. Returns its exit status.
 static Expected<int> run(ArrayRef<StringRef> command, StringRef logPath) {
   std::string problem;
@@ -70,10 +83,7 @@ Expected<Assembly> tilering::assemble(StringRef ptxas, StringRef ptx,
   if (Error error =
           readVersion(*program, inFolder("version")).moveInto(assembly.version))
     return error;
-  if (Error error = writeToOutput(input, [&](raw_ostream &os) {
-        os << ptx;
-        return Error::success();
-      }))
+  if (Error error = writeFile(input, ptx))
     return error;
   Expected<int> status = run(
       {*program, "--verbose", "--gpu-name", chip, input, "-o", output}, log);

@@ -58,13 +58,8 @@ class Stages:
 
 
 @dataclass(frozen=True)
-class Pointer:
-    element: Scalar
-
-
-@dataclass(frozen=True)
 class Cluster:
-    pointer: Pointer | View | MBarrier
+    pointer: View | MBarrier
 
 
 @dataclass(frozen=True)
@@ -99,7 +94,6 @@ Type = (
     | View
     | MBarrier
     | Stages
-    | Pointer
     | Cluster
     | Map
     | Ring

@@ -29,7 +29,8 @@ class SetupTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="check out é")
         self.checkout = Path(self.enterContext(folder))
         shutil.copytree(ROOT / "utils/setup", self.checkout / "utils/setup")
-        shutil.copy(ROOT / "requirements.txt", self.checkout)
+        for name in ("pyproject.toml", "requirements.txt"):
+            shutil.copy(ROOT / name, self.checkout)
         self.mocks = self.checkout / "mocks"
         self.mocks.mkdir()
         for program in REAL_PROGRAMS.split():

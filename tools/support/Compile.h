@@ -8,13 +8,12 @@
 #ifndef TILERING_TOOLS_SUPPORT_COMPILE_H
 #define TILERING_TOOLS_SUPPORT_COMPILE_H
 
+#include "tilering/Compiler/Options.h"
 #include "tilering/Runtime/Bundle.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace tilering {
-
-enum class Emit { NVVM, LLVM, Ptx, Cubin, Bundle };
 
 llvm::cl::OptionCategory &getCompileCategory();
 

@@ -1,1 +1,1 @@
-tilering_add_tool(tile-compile tile-compile.cpp LINK TileRingToolSupport)
+tilering_add_command(tile-compile tile-compile.cpp LINK TileRingToolSupport)

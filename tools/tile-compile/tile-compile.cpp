@@ -1,8 +1,8 @@
 //===- tile-compile.cpp - Compiles kernels --------------------------------===//
 
 #include "support/Compile.h"
-#include "support/Source.h"
 #include "tilering/Chip/Chip.h"
+#include "tilering/Compiler/Source.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/raw_ostream.h"
 

@@ -1,1 +1,1 @@
-tilering_add_tool(tile-opt tile-opt.cpp LINK TileRingToolSupport)
+tilering_add_command(tile-opt tile-opt.cpp LINK TileRingShared)

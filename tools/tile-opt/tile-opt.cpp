@@ -1,46 +1,5 @@
 //===- tile-opt.cpp - Runs passes on kernels ------------------------------===//
 
-#include "mlir/Dialect/GPU/Transforms/Passes.h"
-#include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
-#include "support/Source.h"
-#include "tilering/Pipelines/Pipelines.h"
-#include "tilering/Target/Target.h"
-#include "llvm/Support/InitLLVM.h"
+#include "shlib/Tools.h"
 
-using namespace mlir;
-using namespace tilering;
-
-int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  DialectRegistry registry;
-  registerDialects(registry);
-  registerTranslations(registry);
-  registerPasses();
-  registerTransformsPasses();
-  registerGpuModuleToBinaryPass();
-  auto [inputPath, outputPath] = registerAndParseCLIOptions(
-      argc, argv, "TileRing's optimizer\n", registry);
-  llvm::ExitOnError check("tile-opt: error: ");
-
-  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
-  if (config.shouldShowDialects() || config.shouldListPasses())
-    return asMainReturnCode(
-        MlirOptMain(argc, argv, inputPath, outputPath, registry));
-
-  std::unique_ptr<llvm::MemoryBuffer> source =
-      admitSource(*check(readSource(inputPath)));
-  std::string output;
-  llvm::raw_string_ostream stream(output);
-  LogicalResult result = failure();
-  if (source)
-    runOnDeepStack([&] {
-      result = MlirOptMain(stream, std::move(source), registry, config);
-    });
-  if (succeeded(result))
-    check(llvm::writeToOutput(outputPath, [&](raw_ostream &os) {
-      os << output;
-      return llvm::Error::success();
-    }));
-  return asMainReturnCode(result);
-}
+int main(int argc, char **argv) { return tilering::tools::runOpt(argc, argv); }

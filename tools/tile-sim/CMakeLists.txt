@@ -2,4 +2,4 @@
 tilering_add_library(TileRingSimOptions SimulatorOptions.cpp LINK TileRingSim)
 target_include_directories(TileRingSimOptions PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
-tilering_add_tool(tile-sim tile-sim.cpp LaunchFile.cpp LINK TileRingSimOptions)
+tilering_add_command(tile-sim tile-sim.cpp LaunchFile.cpp LINK TileRingSimOptions)

@@ -33,10 +33,15 @@ struct TileToNVVMOptions : mlir::PassPipelineOptions<TileToNVVMOptions> {
           "The PTX ISA, such as 8.6; by default the oldest that serves")};
 };
 
+/// Where the pipeline can stop: with a proved schedule, with offsets and
+/// fences, or at its end.
+enum class Level { Ring, Tma, NVVM };
+
 /// Adds to a pass manager for a module the passes that lower its kernels to a
 /// `gpu.module`.
 void buildTileToNVVMPipeline(mlir::OpPassManager &pm,
-                             const TileToNVVMOptions &options);
+                             const TileToNVVMOptions &options,
+                             Level last = Level::NVVM);
 
 /// Registers the dialects that a kernel may use.
 void registerDialects(mlir::DialectRegistry &registry);

@@ -1,9 +1,9 @@
-//===- Source.cpp - Limits on what the tools parse ------------------------===//
+//===- Source.cpp - Limits on what the compiler parses --------------------===//
 
-#include "support/Source.h"
+#include "tilering/Compiler/Source.h"
 
-#include "mlir/Bytecode/BytecodeReader.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/Support/thread.h"
@@ -14,18 +14,18 @@ using namespace tilering;
 static constexpr uint64_t maxSourceMebibytes = 4;
 static constexpr int maxNesting = 256;
 
-static Error checkSize(StringRef name, uint64_t bytes) {
+static std::optional<SourceFault> checkSize(uint64_t bytes) {
   if (bytes <= maxSourceMebibytes << 20)
-    return Error::success();
-  return createStringError(name + ": a source file may have at most " +
-                           Twine(maxSourceMebibytes) + " MiB");
+    return std::nullopt;
+  return SourceFault{"a source file may have at most " +
+                     std::to_string(maxSourceMebibytes) + " MiB"};
 }
 
 Expected<std::unique_ptr<MemoryBuffer>> tilering::readSource(StringRef path) {
   uint64_t bytes = 0;
   if (!sys::fs::file_size(path, bytes))
-    if (Error error = checkSize(path, bytes))
-      return error;
+    if (std::optional<SourceFault> fault = checkSize(bytes))
+      return createStringError(path + ": " + fault->message);
   ErrorOr<std::unique_ptr<MemoryBuffer>> file =
       MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
@@ -56,16 +56,18 @@ static const char *findDeepBracket(StringRef text) {
   return nullptr;
 }
 
-std::unique_ptr<MemoryBuffer> tilering::admitSource(MemoryBufferRef source) {
+std::unique_ptr<MemoryBuffer>
+tilering::admitSource(MemoryBufferRef source,
+                      function_ref<void(const SourceFault &)> report) {
   StringRef text = source.getBuffer(), name = source.getBufferIdentifier();
-  if (Error error = checkSize(name, text.size())) {
-    WithColor::error() << toString(std::move(error)) << '\n';
+  if (std::optional<SourceFault> fault = checkSize(text.size())) {
+    report(*fault);
     return nullptr;
   }
   text.consume_front("\xEF\xBB\xBF"); // The byte order mark of UTF-8.
   std::unique_ptr<MemoryBuffer> copy =
       MemoryBuffer::getMemBufferCopy(text, name);
-  if (mlir::isBytecode(*copy))
+  if (text.starts_with("ML\xEFR")) // The start of MLIR's bytecode.
     return copy;
 
   text = copy->getBuffer();
@@ -82,10 +84,20 @@ std::unique_ptr<MemoryBuffer> tilering::admitSource(MemoryBufferRef source) {
   SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(copy), SMLoc());
   auto [line, column] = sources.getLineAndColumn(SMLoc::getFromPointer(fault));
-  WithColor::error(errs(),
-                   (name + ":" + Twine(line) + ":" + Twine(column)).str())
-      << message << '\n';
+  report({message, line, column});
   return nullptr;
+}
+
+std::unique_ptr<MemoryBuffer> tilering::admitSource(MemoryBufferRef source) {
+  StringRef name = source.getBufferIdentifier();
+  return admitSource(source, [&](const SourceFault &fault) {
+    if (fault.line == 0)
+      WithColor::error() << name << ": ";
+    else
+      WithColor::error(
+          errs(), formatv("{0}:{1}:{2}", name, fault.line, fault.column).str());
+    errs() << fault.message << '\n';
+  });
 }
 
 void tilering::runOnDeepStack(function_ref<void()> work) {

@@ -1,7 +1,7 @@
-//===- Source.h - Limits on what the tools parse ----------------*- C++ -*-===//
+//===- Source.h - Limits on what the compiler parses ------------*- C++ -*-===//
 
-#ifndef TILERING_TOOLS_SUPPORT_SOURCE_H
-#define TILERING_TOOLS_SUPPORT_SOURCE_H
+#ifndef TILERING_COMPILER_SOURCE_H
+#define TILERING_COMPILER_SOURCE_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
@@ -14,8 +14,19 @@ namespace tilering {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readSource(llvm::StringRef path);
 
-/// Returns `source` as MLIR's parser should see it, or prints why it is past
+struct SourceFault {
+  std::string message;
+  /// Both are 0 for a fault of the whole file.
+  unsigned line = 0, column = 0;
+};
+
+/// Returns `source` as MLIR's parser should see it, or reports why it is past
 /// the limits on size or nesting and returns null.
+std::unique_ptr<llvm::MemoryBuffer>
+admitSource(llvm::MemoryBufferRef source,
+            llvm::function_ref<void(const SourceFault &)> report);
+
+/// The same, reporting on standard error.
 std::unique_ptr<llvm::MemoryBuffer> admitSource(llvm::MemoryBufferRef source);
 
 /// Runs `work` on a stack that is deep enough for any admitted source. MLIR
@@ -24,4 +35,4 @@ void runOnDeepStack(llvm::function_ref<void()> work);
 
 } // namespace tilering
 
-#endif // TILERING_TOOLS_SUPPORT_SOURCE_H
+#endif // TILERING_COMPILER_SOURCE_H

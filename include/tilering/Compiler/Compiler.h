@@ -1,0 +1,18 @@
+//===- Compiler.h - From a module to any output -----------------*- C++ -*-===//
+
+#ifndef TILERING_COMPILER_COMPILER_H
+#define TILERING_COMPILER_COMPILER_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "tilering/Compiler/Options.h"
+
+namespace tilering {
+
+/// Lowers the kernels of a verified `module` in place, and returns the contents
+/// of the output file. Each diagnostic is emitted once.
+mlir::FailureOr<std::string> compileModule(mlir::ModuleOp module, Emit emit,
+                                           const CompileOptions &options);
+
+} // namespace tilering
+
+#endif // TILERING_COMPILER_COMPILER_H

@@ -1,0 +1,11 @@
+tilering_add_library(TileRingSource Source.cpp)
+
+tilering_add_mlir_library(TileRingCompiler Compiler.cpp
+  LINK TileRingPipelines TileRingSource TileRingTarget)
+
+set(default_ptxas ptxas)
+if(TILERING_PTXAS)
+  set(default_ptxas ${TILERING_PTXAS})
+endif()
+file(CONFIGURE OUTPUT DefaultPtxas.inc CONTENT "R\"path(${default_ptxas})path\"\n")
+target_include_directories(TileRingCompiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,40 @@
+//===- CompileSource.cpp - Compiling with printed diagnostics -------------===//
+
+#include "Tools.h"
+#include "mlir/Parser/Parser.h"
+#include "tilering/Compiler/Compiler.h"
+#include "tilering/Compiler/Source.h"
+#include "tilering/Pipelines/Pipelines.h"
+#include "tilering/Target/Target.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace tilering;
+
+static FailureOr<std::string>
+compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
+                const CompileOptions &options) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  registerTranslations(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(source), SMLoc());
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return failure();
+  return compileModule(*module, emit, options);
+}
+
+std::optional<std::string> tools::compileSource(llvm::MemoryBufferRef source,
+                                                Emit emit,
+                                                const CompileOptions &options) {
+  std::optional<std::string> output;
+  if (std::unique_ptr<llvm::MemoryBuffer> admitted = admitSource(source))
+    runOnDeepStack(
+        [&] { output = compileAdmitted(std::move(admitted), emit, options); });
+  return output;
+}

@@ -1,0 +1,47 @@
+//===- Opt.cpp - Runs passes on kernels -----------------------------------===//
+
+#include "Tools.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "mlir/Transforms/Passes.h"
+#include "tilering/Compiler/Source.h"
+#include "tilering/Pipelines/Pipelines.h"
+#include "tilering/Target/Target.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+using namespace tilering;
+
+int tools::runOpt(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  DialectRegistry registry;
+  registerDialects(registry);
+  registerTranslations(registry);
+  registerPasses();
+  registerTransformsPasses();
+  registerGpuModuleToBinaryPass();
+  auto [inputPath, outputPath] = registerAndParseCLIOptions(
+      argc, argv, "TileRing's optimizer\n", registry);
+  llvm::ExitOnError check("tile-opt: error: ");
+
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return asMainReturnCode(
+        MlirOptMain(argc, argv, inputPath, outputPath, registry));
+
+  std::unique_ptr<llvm::MemoryBuffer> source =
+      admitSource(*check(readSource(inputPath)));
+  std::string output;
+  llvm::raw_string_ostream stream(output);
+  LogicalResult result = failure();
+  if (source)
+    runOnDeepStack([&] {
+      result = MlirOptMain(stream, std::move(source), registry, config);
+    });
+  if (succeeded(result))
+    check(llvm::writeToOutput(outputPath, [&](raw_ostream &os) {
+      os << output;
+      return llvm::Error::success();
+    }));
+  return asMainReturnCode(result);
+}
