@@ -9,6 +9,7 @@
 #ifndef TILERING_C_RUNTIME_H
 #define TILERING_C_RUNTIME_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -64,13 +65,40 @@ typedef struct TileRingArgument {
   const int64_t *strides;
 } TileRingArgument;
 
+/// A kernel in the simulator, whose arrays are the host's.
+typedef struct TileRingSimulatedKernel TileRingSimulatedKernel;
+
+/// What a simulation calls, on the thread that runs it. Each may be null, and
+/// none may call the simulator.
+typedef struct TileRingSimulatorHooks {
+  /// Receives what the kernel prints, in the place of the standard output.
+  void (*onPrint)(const char *text, size_t bytes, void *userData);
+  /// Receives the sanitizer's warnings, in the place of the standard error.
+  TileRingNoticeHandler onWarning;
+  /// Is asked before each instruction. Once it says yes, the kernel faults.
+  bool (*isInterrupted)(void *userData);
+  void *userData;
+} TileRingSimulatorHooks;
+
 // NOLINTEND(modernize-use-using)
 
 /// Returns a message that lasts as long as `error`.
 const char *tileRingErrorGetMessage(const TileRingError *error);
 
+/// Whether a running kernel has failed, as opposed to a call being refused.
+bool tileRingErrorIsFault(const TileRingError *error);
+
 /// Does nothing if `error` is null.
 void tileRingErrorDestroy(TileRingError *error);
+
+/// Checks, without a device, that `bundle` is the contents of a bundle file and
+/// has the kernel `name`. A null `name` means the bundle's only kernel.
+TileRingError *tileRingBundleVerify(const char *bundle, size_t bundleBytes,
+                                    const char *name);
+
+/// Sets `*capability` to 10 * major + minor, for the device with the ordinal
+/// `device`.
+TileRingError *tileRingDeviceGetComputeCapability(int device, int *capability);
 
 /// Loads the kernel `name` from the contents of a bundle file onto the device
 /// with the ordinal `device`. A null `name` means the bundle's only kernel.
@@ -104,6 +132,29 @@ TileRingError *tileRingKernelLaunch(const TileRingKernel *kernel,
                                     size_t argumentCount, const int64_t *grid,
                                     void *workspace, size_t workspaceBytes,
                                     TileRingStream stream);
+
+//===----------------------------------------------------------------------===//
+// The simulator, in the library TileRingSimCAPI. Its calls take turns.
+//===----------------------------------------------------------------------===//
+
+/// As `tileRingKernelLoad`, onto a simulated chip of compute capability 90 or
+/// 120.
+TileRingError *tileRingSimulatedKernelLoad(const char *bundle,
+                                           size_t bundleBytes, const char *name,
+                                           int capability,
+                                           TileRingSimulatedKernel **kernel);
+
+/// Does nothing if `kernel` is null.
+void tileRingSimulatedKernelDestroy(TileRingSimulatedKernel *kernel);
+
+/// As `tileRingKernelLaunch`, but runs the kernel to its end on arrays of the
+/// host, in place, and brings its own workspace. A fault leaves the arrays as
+/// they are then, and does not affect later runs. `hooks` may be null.
+TileRingError *tileRingSimulatedKernelRun(const TileRingSimulatedKernel *kernel,
+                                          const TileRingArgument *arguments,
+                                          size_t argumentCount,
+                                          const int64_t *grid,
+                                          const TileRingSimulatorHooks *hooks);
 
 #ifdef __cplusplus
 }

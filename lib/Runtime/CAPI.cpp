@@ -1,6 +1,7 @@
 //===- CAPI.cpp - The C interface of the runtime --------------------------===//
 
-#include "tilering-c/Runtime.h"
+#include "tilering/Runtime/CAPI.h"
+
 #include "tilering/Runtime/DriverLoader.h"
 #include "tilering/Runtime/Error.h"
 #include "tilering/Runtime/Kernel.h"
@@ -12,6 +13,7 @@ using namespace tilering;
 
 struct TileRingError {
   std::string message;
+  bool isFault;
 };
 
 struct TileRingKernel {
@@ -19,10 +21,11 @@ struct TileRingKernel {
   std::unique_ptr<Kernel> kernel;
 };
 
-using ArgumentValues = SmallVector<ArgumentValue, 8>;
-
-static TileRingError *wrapError(Error error) {
-  return error ? new TileRingError{toString(std::move(error))} : nullptr;
+TileRingError *tilering::wrapError(Error error) {
+  if (!error)
+    return nullptr;
+  bool isFault = error.isA<KernelFault>();
+  return new TileRingError{toString(std::move(error)), isFault};
 }
 
 static std::optional<ElementType> unwrapType(int32_t type) {
@@ -76,8 +79,8 @@ unwrapArgument(const TileRingArgument &argument) {
       {argument.strides, rank});
 }
 
-static Expected<ArgumentValues>
-unwrapArguments(const TileRingArgument *arguments, size_t count) {
+Expected<ArgumentValues>
+tilering::unwrapArguments(const TileRingArgument *arguments, size_t count) {
   ArgumentValues values;
   for (auto [position, argument] : enumerate(ArrayRef(arguments, count)))
     if (Error error = unwrapArgument(argument).moveInto(values.emplace_back()))
@@ -85,25 +88,51 @@ unwrapArguments(const TileRingArgument *arguments, size_t count) {
   return values;
 }
 
-static Expected<std::unique_ptr<Device>> openDevice(int ordinal,
-                                                    NoticeHandler onNotice) {
-  Expected<DriverTable> driver = loadDriver();
-  if (!driver)
-    return driver.takeError();
-  auto devices = listDevices(*driver);
+static Expected<DeviceInfo> findDevice(const DriverTable &driver, int ordinal) {
+  auto devices = listDevices(driver);
   if (!devices)
     return devices.takeError();
   if (static_cast<size_t>(ordinal) >= devices->size())
     return makeError("there is no device {0}; the driver reports {1}", ordinal,
                      devices->size());
-  return Device::open(*driver, (*devices)[ordinal], std::move(onNotice));
+  return (*devices)[ordinal];
+}
+
+Expected<std::unique_ptr<Device>>
+tilering::openDevice(const DriverTable &driver, int ordinal,
+                     NoticeHandler onNotice) {
+  Expected<DeviceInfo> info = findDevice(driver, ordinal);
+  if (!info)
+    return info.takeError();
+  return Device::open(driver, std::move(*info), std::move(onNotice));
 }
 
 const char *tileRingErrorGetMessage(const TileRingError *error) {
   return error->message.c_str();
 }
 
+bool tileRingErrorIsFault(const TileRingError *error) { return error->isFault; }
+
 void tileRingErrorDestroy(TileRingError *error) { delete error; }
+
+TileRingError *tileRingBundleVerify(const char *bundle, size_t bundleBytes,
+                                    const char *name) {
+  Expected<Bundle> parsed = parseBundle({bundle, bundleBytes});
+  if (!parsed)
+    return wrapError(parsed.takeError());
+  return wrapError(findKernel(*parsed, name).takeError());
+}
+
+TileRingError *tileRingDeviceGetComputeCapability(int device, int *capability) {
+  Expected<DriverTable> driver = loadDriver();
+  if (!driver)
+    return wrapError(driver.takeError());
+  Expected<DeviceInfo> info = findDevice(*driver, device);
+  if (!info)
+    return wrapError(info.takeError());
+  *capability = info->computeCapability;
+  return nullptr;
+}
 
 TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
                                   const char *name, int device,
@@ -113,13 +142,17 @@ TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
   Expected<Bundle> parsed = parseBundle({bundle, bundleBytes});
   if (!parsed)
     return wrapError(parsed.takeError());
+  Expected<DriverTable> driver = loadDriver();
+  if (!driver)
+    return wrapError(driver.takeError());
 
   auto notify = [onNotice, userData](const std::string &message) {
     if (onNotice)
       onNotice(message.c_str(), userData);
   };
   auto loaded = std::make_unique<TileRingKernel>();
-  if (Error error = openDevice(device, notify).moveInto(loaded->device))
+  if (Error error =
+          openDevice(*driver, device, notify).moveInto(loaded->device))
     return wrapError(std::move(error));
   if (Error error =
           Kernel::load(*loaded->device, *parsed, name).moveInto(loaded->kernel))

@@ -125,6 +125,25 @@ findFittingVariants(const Bundle &bundle, const KernelManifest &manifest,
                    manifest.name, join(otherTargets, " and "), info.describe());
 }
 
+/// Lets `body` allocate and wait while some stream is being captured, which the
+/// driver forbids by default since a graph would not repeat it.
+static Error despiteCapture(const DriverTable &driver,
+                            function_ref<Error()> body) {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  auto exchange = [&] {
+    return TILERING_CALL_DRIVER(driver, cuThreadExchangeStreamCaptureMode,
+                                &mode);
+  };
+  if (Error error = exchange())
+    return error;
+  Error result = body();
+  Error restored = exchange();
+  if (!result)
+    return restored;
+  consumeError(std::move(restored));
+  return result;
+}
+
 Expected<std::unique_ptr<Kernel>>
 Kernel::load(const Device &device, const Bundle &bundle, StringRef name) {
   if (Error error = verifyBundle(bundle))
@@ -137,13 +156,15 @@ Kernel::load(const Device &device, const Bundle &bundle, StringRef name) {
     return fitting.takeError();
 
   std::unique_ptr<Kernel> kernel(new Kernel(device, manifest->arguments));
-  if (Error error = device.withContext([&]() -> Error {
-        for (const Variant *variant : *fitting)
-          if (Error error = kernel->loadVariant(
-                  *variant, bundle.modules[variant->module]))
-            return error;
-        return Error::success();
-      }))
+  auto loadVariants = [&]() -> Error {
+    for (const Variant *variant : *fitting)
+      if (Error error =
+              kernel->loadVariant(*variant, bundle.modules[variant->module]))
+        return error;
+    return Error::success();
+  };
+  if (Error error = device.withContext(
+          [&] { return despiteCapture(device.getDriver(), loadVariants); }))
     return error;
   return kernel;
 }

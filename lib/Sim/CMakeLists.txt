@@ -1,5 +1,6 @@
 tilering_add_library(TileRingSim
   Driver/Device.cpp
+  Driver/Environment.cpp
   Driver/Table.cpp
   Instructions/Address.cpp
   Instructions/Atomic.cpp
@@ -71,6 +72,9 @@ tilering_add_library(TileRingSim
 target_include_directories(TileRingSim PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Results must not depend on whether the host has a fused multiply-add.
 target_compile_options(TileRingSim PRIVATE -ffp-contract=off)
+
+tilering_add_library(TileRingSimCAPI Driver/CAPI.cpp
+  LINK TileRingRuntime TileRingSim)
 
 # A stand-in for libcuda. It hides its own copy of LLVM Support, so that it can
 # share a process with another.

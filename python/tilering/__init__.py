@@ -11,6 +11,8 @@ add[tr.cdiv(len(x), 1024)](x, y, z)
 """
 
 from tilering import ring, tma
+from tilering._autotune import autotune
+from tilering._compiled import CompiledKernel, compile, load_bundle
 from tilering._dtypes import (
     DType,
     bfloat16,
@@ -33,6 +35,7 @@ from tilering._errors import (
     LaunchError,
 )
 from tilering._frontend import Const
+from tilering._kernel import Kernel, kernel
 from tilering._language.array import Array
 from tilering._language.functions import (
     abs,
@@ -100,9 +103,11 @@ __all__ = [
     "Array",
     "CompileError",
     "CompileWarning",
+    "CompiledKernel",
     "Const",
     "DType",
     "Error",
+    "Kernel",
     "KernelFault",
     "LaunchError",
     "Tile",
@@ -117,12 +122,14 @@ __all__ = [
     "atan",
     "atan2",
     "atomic",
+    "autotune",
     "bfloat16",
     "block_id",
     "bool",
     "broadcast_to",
     "cdiv",
     "ceil",
+    "compile",
     "concatenate",
     "copysign",
     "cos",
@@ -151,7 +158,9 @@ __all__ = [
     "isfinite",
     "isinf",
     "isnan",
+    "kernel",
     "load",
+    "load_bundle",
     "log",
     "log1p",
     "log2",

@@ -19,6 +19,9 @@ endforeach()
 # The old one has this function under its unversioned name only.
 target_compile_definitions(TileRingOldMockGpu PRIVATE cuMemAlloc_v2=cuMemAlloc)
 
+add_library(TileRingIdleGpu MODULE IdleGpu.cpp)
+tilering_configure_target(TileRingIdleGpu)
+
 tilering_add_tool(tilering-c-api-test CApiTest.c
   LINK TileRingRuntime TileRingSimDriver)
 set_target_properties(tilering-c-api-test PROPERTIES

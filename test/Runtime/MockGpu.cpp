@@ -274,3 +274,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
 CUresult cuStreamSynchronize(CUstream) {
   return callInContext("cuStreamSynchronize", [] {});
 }
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  return callInContext("cuThreadExchangeStreamCaptureMode",
+                       [&] { std::swap(*mode, MockGpu::get().captureMode); });
+}

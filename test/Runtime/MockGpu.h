@@ -87,6 +87,7 @@ struct MockGpu {
   int modules = 0;
   int retainedContexts = 0;
   int pushedContexts = 0;
+  CUstreamCaptureMode captureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 };
 
 } // namespace tilering::test

@@ -38,7 +38,8 @@
   X(cuTensorMapEncodeTiled)                                                    \
   X(cuTensorMapEncodeIm2col)                                                   \
   X(cuLaunchKernelEx)                                                          \
-  X(cuStreamSynchronize)
+  X(cuStreamSynchronize)                                                       \
+  X(cuThreadExchangeStreamCaptureMode)
 
 namespace tilering {
 

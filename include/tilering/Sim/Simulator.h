@@ -9,12 +9,13 @@
 
 #include "tilering/Runtime/Driver.h"
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
 #include <cstdint>
 #include <vector>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
 
 namespace tilering::sim {
 
@@ -40,7 +41,16 @@ struct Options {
   llvm::raw_ostream *statistics = nullptr;
   /// Receives a timeline of each launch, in the JSON format of Chrome's traces.
   llvm::raw_ostream *trace = nullptr;
+  /// These take the place of the standard output, for what a kernel prints, and
+  /// of the standard error, for the sanitizer's warnings.
+  llvm::function_ref<void(llvm::StringRef)> onPrint;
+  llvm::function_ref<void(llvm::StringRef)> onWarning;
+  /// Is asked before each step. Once it says yes, the kernel faults.
+  llvm::function_ref<bool()> isInterrupted;
 };
+
+/// Returns the options that the `TILERING_SIM_` variables give.
+llvm::Expected<Options> getOptionsFromEnvironment();
 
 /// Configures the process's one simulated device and returns its driver. After
 /// a call fails, `cuGetErrorString` describes that failure in full.
@@ -49,6 +59,14 @@ const DriverTable &getDriver(const Options &options);
 /// Returns the size of each parameter of a kernel that the simulator has
 /// loaded, which the table has no function for.
 std::vector<size_t> getParameterSizes(CUfunction function);
+
+/// Gives `bytes` of the host an address on the device, with the same alignment,
+/// until `unmapHostMemory` gets that address.
+llvm::Expected<CUdeviceptr> mapHostMemory(llvm::MutableArrayRef<uint8_t> bytes);
+void unmapHostMemory(CUdeviceptr address);
+
+/// Makes the context usable again after a fault, as no GPU can.
+void forgetFault();
 
 } // namespace tilering::sim
 

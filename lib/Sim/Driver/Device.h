@@ -36,6 +36,7 @@ public:
 
   /// Returns the fault of an earlier kernel, which spoils the context.
   llvm::Error getFault() const;
+  void forgetFault() { faultResult = CUDA_SUCCESS; }
 
   GlobalMemory &getMemory() { return memory; }
   llvm::Expected<llvm::MutableArrayRef<uint8_t>> getBytes(CUdeviceptr address,

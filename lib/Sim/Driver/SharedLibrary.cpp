@@ -7,60 +7,19 @@
 
 #include "tilering/Sim/Simulator.h"
 
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/raw_ostream.h"
-
-#include <cstdlib>
 
 using namespace llvm;
 using namespace tilering;
 
-/// Returns false, and says why, if the variable is set but `parse` refuses it.
-static bool readVariable(const char *name, StringRef expected,
-                         function_ref<bool(StringRef)> parse) {
-  const char *value = std::getenv(name);
-  if (!value || parse(value))
-    return true;
-  errs() << "error: " << name << " must be " << expected << ", but is '"
-         << value << "'\n";
-  return false;
-}
-
 static std::optional<sim::Options> readOptions() {
-  sim::Options options;
-  bool isValid =
-      readVariable("TILERING_SIM_CC", "90 or 120", [&](StringRef value) {
-        options.computeCapability = value == "90" ? 90 : 120;
-        return value == "90" || value == "120";
-      });
-  isValid &=
-      readVariable("TILERING_SIM_SEED", "a number", [&](StringRef value) {
-        options.schedule = sim::Schedule::Random;
-        return !value.getAsInteger(10, options.seed);
-      });
-  isValid &= readVariable(
-      "TILERING_SIM_SCHEDULE", "low-warps-first, high-warps-first or random",
-      [&](StringRef value) {
-        using enum sim::Schedule;
-        auto schedule = StringSwitch<std::optional<sim::Schedule>>(value)
-                            .Case("low-warps-first", LowWarpsFirst)
-                            .Case("high-warps-first", HighWarpsFirst)
-                            .Case("random", Random)
-                            .Default(std::nullopt);
-        options.schedule = schedule.value_or(options.schedule);
-        return schedule.has_value();
-      });
-  isValid &= readVariable(
-      "TILERING_SIM_SANITIZE", "true, false or strict", [&](StringRef value) {
-        options.sanitizes = value != "false";
-        options.isStrict = value == "strict";
-        return value == "true" || value == "false" || value == "strict";
-      });
-  isValid &=
-      readVariable("TILERING_SIM_STEP_LIMIT", "a number", [&](StringRef value) {
-        return !value.getAsInteger(10, options.stepLimit);
-      });
-  return isValid ? std::optional(options) : std::nullopt;
+  Expected<sim::Options> options = sim::getOptionsFromEnvironment();
+  if (options)
+    return *options;
+  handleAllErrors(options.takeError(), [](const ErrorInfoBase &error) {
+    errs() << "error: " << error.message() << '\n';
+  });
+  return std::nullopt;
 }
 
 static const std::optional<sim::Options> &getOptions() {
@@ -195,4 +154,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
 
 CUresult cuStreamSynchronize(CUstream stream) {
   return getTable().cuStreamSynchronize(stream);
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  return getTable().cuThreadExchangeStreamCaptureMode(mode);
 }

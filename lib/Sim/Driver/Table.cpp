@@ -395,6 +395,13 @@ static CUresult cuStreamSynchronize(CUstream stream) {
   return callOnStream(stream, [] { return Error::success(); });
 }
 
+/// No stream captures, so the mode has no effect.
+static CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  thread_local CUstreamCaptureMode current = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  return call(Needs::Init, {mode},
+              [&] { return store(mode, std::exchange(current, *mode)); });
+}
+
 } // namespace api
 
 const DriverTable &getDriver(const Options &options) {
@@ -415,6 +422,21 @@ std::vector<size_t> getParameterSizes(CUfunction function) {
   for (const Parameter &parameter : kernel.parameters)
     sizes.push_back(parameter.size);
   return sizes;
+}
+
+Expected<CUdeviceptr> mapHostMemory(MutableArrayRef<uint8_t> bytes) {
+  std::scoped_lock lock(getProcess().mutex);
+  return getDevice().getMemory().borrow(bytes);
+}
+
+void unmapHostMemory(CUdeviceptr address) {
+  std::scoped_lock lock(getProcess().mutex);
+  cantFail(getDevice().getMemory().deallocate(address));
+}
+
+void forgetFault() {
+  std::scoped_lock lock(getProcess().mutex);
+  getDevice().forgetFault();
 }
 
 } // namespace tilering::sim

@@ -55,9 +55,20 @@ Expected<uint64_t> GlobalMemory::allocate(uint64_t size) {
   return std::exchange(nextAddress, nextAddress + spacing);
 }
 
+Expected<uint64_t> GlobalMemory::borrow(MutableArrayRef<uint8_t> bytes) {
+  constexpr uint64_t maxSize = spacing / 2;
+  if (bytes.size() > maxSize)
+    return makeError(CUDA_ERROR_OUT_OF_MEMORY,
+                     "cannot map {0} bytes: the limit is {1}", bytes.size(),
+                     maxSize);
+  uint64_t lead = reinterpret_cast<uintptr_t>(bytes.data()) % pageBytes;
+  allocations.emplace(nextAddress, Allocation{.borrowed = bytes, .lead = lead});
+  return std::exchange(nextAddress, nextAddress + spacing) + lead;
+}
+
 Error GlobalMemory::deallocate(uint64_t address) {
-  auto found = allocations.find(address);
-  if (found == allocations.end())
+  auto found = allocations.find(alignDown(address, spacing));
+  if (found == allocations.end() || address % spacing != found->second.lead)
     return makeError(CUDA_ERROR_INVALID_VALUE,
                      "{0:x} is not the start of an allocation", address);
   numCommittedPages -= found->second.committedPages.count();
@@ -68,7 +79,10 @@ Error GlobalMemory::deallocate(uint64_t address) {
 MutableArrayRef<uint8_t> GlobalMemory::getBytesFrom(uint64_t address) {
   uint64_t offset = address % spacing;
   auto found = allocations.find(address - offset);
-  if (found == allocations.end() || offset >= found->second.getBytes().size())
+  if (found == allocations.end())
+    return {};
+  offset -= found->second.lead;
+  if (offset >= found->second.getBytes().size())
     return {};
   return found->second.getBytes().drop_front(offset);
 }
@@ -78,6 +92,8 @@ Error GlobalMemory::commit(uint64_t address, uint64_t size) {
     return Error::success();
   uint64_t offset = address % spacing;
   Allocation &allocation = allocations.at(address - offset);
+  if (!allocation.mapping)
+    return Error::success();
   auto pages = seq(offset / pageBytes, divideCeil(offset + size, pageBytes));
   auto isNew = [&](uint64_t page) { return !allocation.committedPages[page]; };
   if ((numCommittedPages + count_if(pages, isNew)) * pageBytes >
@@ -100,8 +116,9 @@ std::string GlobalMemory::describe(uint64_t address) const {
   auto nearest = allocations.find(alignDown(address + (spacing / 2), spacing));
   if (nearest == allocations.end())
     return "no allocation is near";
+  uint64_t start = nearest->first + nearest->second.lead;
   return formatv("that is offset {0} in an allocation of {1} bytes",
-                 static_cast<int64_t>(address - nearest->first),
+                 static_cast<int64_t>(address - start),
                  nearest->second.getBytes().size());
 }
 

@@ -52,6 +52,8 @@ class GlobalMemory {
 public:
   /// Returns the address of `size` poisoned bytes.
   llvm::Expected<uint64_t> allocate(uint64_t size);
+  /// Returns an address for the caller's `bytes`, which keep their contents.
+  llvm::Expected<uint64_t> borrow(llvm::MutableArrayRef<uint8_t> bytes);
   llvm::Error deallocate(uint64_t address);
 
   /// Returns the bytes from `address` to the end of its allocation, if any.
@@ -73,11 +75,17 @@ private:
 
   struct Allocation {
     llvm::MutableArrayRef<uint8_t> getBytes() const {
+      if (!mapping)
+        return borrowed;
       return {mapping.get(), mapping.get_deleter().size};
     }
 
     std::unique_ptr<uint8_t, Unmap> mapping;
     llvm::BitVector committedPages;
+    /// Takes the place of a mapping, and starts `lead` bytes into its range of
+    /// addresses.
+    llvm::MutableArrayRef<uint8_t> borrowed;
+    uint64_t lead = 0;
   };
 
   std::map<uint64_t, Allocation> allocations;

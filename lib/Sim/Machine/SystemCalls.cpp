@@ -2,6 +2,7 @@
 
 #include "Machine/SystemCalls.h"
 
+#include "Machine/Block.h"
 #include "Machine/Printf.h"
 
 #include <cstdio>
@@ -18,6 +19,10 @@ static Expected<uint64_t> runVprintf(Warp &warp, unsigned lane,
       formatPrintf(warp, lane, arguments[0], arguments[1]);
   if (!printout)
     return printout.takeError();
+  if (auto onPrint = warp.getBlock().getLaunch().options.onPrint) {
+    onPrint(printout->text);
+    return printout->numArguments;
+  }
   // The C stream is the one that the host program shares, as with a real
   // driver.
   std::fwrite(printout->text.data(), 1, printout->text.size(), stdout);

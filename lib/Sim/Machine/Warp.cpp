@@ -243,6 +243,10 @@ Error Warp::step() {
         "the block reached the step limit of {0}; raise --step-limit if "
         "the kernel does end",
         block.getLaunch().options.stepLimit);
+  if (const Options &options = block.getLaunch().options;
+      options.isInterrupted && options.isInterrupted())
+    return fault(getFirstLane(path.lanes), CUDA_ERROR_LAUNCH_TIMEOUT,
+                 "the kernel was interrupted");
   block.addSteps(1);
   const Instruction &instruction = kernel.instructions[path.next];
   if (instruction.guard) {

@@ -48,8 +48,11 @@ void Reporter::warn(Assumption assumption, Site site, const Twine &cause,
                     const std::optional<Note> &note) {
   if (launch.options.isStrict)
     return fault(site, cause, note);
-  if (!hasFault() && reported.insert(assumption).second)
-    WithColor::warning() << makeReport(site, cause, note) << '\n';
+  if (hasFault() || !reported.insert(assumption).second)
+    return;
+  if (launch.options.onWarning)
+    return launch.options.onWarning(makeReport(site, cause, note));
+  WithColor::warning() << makeReport(site, cause, note) << '\n';
 }
 
 } // namespace tilering::sim
