@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD)
+  include(cmake/PreferClang.cmake)
+endif()
 project(TileRing VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TILERING_BUILD_COMPILER

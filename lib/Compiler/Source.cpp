@@ -6,7 +6,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
-#include "llvm/Support/thread.h"
+#include <pthread.h>
 
 using namespace llvm;
 using namespace tilering;
@@ -100,8 +100,27 @@ std::unique_ptr<MemoryBuffer> tilering::admitSource(MemoryBufferRef source) {
   });
 }
 
+/// Unlike `llvm::thread`, this does not end the process if it cannot start.
+static bool tryOnStack(size_t bytes, function_ref<void()> work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
+  auto start = [](void *work) -> void * {
+    (*static_cast<function_ref<void()> *>(work))();
+    return nullptr;
+  };
+  pthread_t thread;
+  bool hasStarted = pthread_create(&thread, &attributes, start, &work) == 0;
+  pthread_attr_destroy(&attributes);
+  if (hasStarted)
+    pthread_join(thread, nullptr);
+  return hasStarted;
+}
+
 void tilering::runOnDeepStack(function_ref<void()> work) {
-  // Only the pages that are touched cost anything.
-  constexpr unsigned stackBytes = 1u << 31;
-  thread(std::optional(stackBytes), work).join();
+  // Only the pages that are touched cost anything, but all count against a
+  // limit on address space. Ordinary sources need no more than the caller has.
+  constexpr size_t stackBytes = size_t{1} << 31;
+  if (!tryOnStack(stackBytes, work))
+    work();
 }

@@ -88,6 +88,15 @@ class OutputTest(InFolder):
             thread.join()
         self.assertIn("gives no version of ptxas", errors[0])
 
+    def test_limited_address_space(self):
+        script = f"""
+import resource
+from tilering import _build
+resource.setrlimit(resource.RLIMIT_AS, (1 << 31, 1 << 31))
+print(_build.lower({IDLE!r}, "llvm", target="sm_90a"))"""
+        output = subprocess.check_output([sys.executable, "-c", script], text=True)
+        self.assertIn("@tile_idle", output)
+
     def test_signal_handlers_survive(self):
         script = f"""
 import signal

@@ -1,4 +1,3 @@
-# REQUIRES: venv
 # RUN: %python %s %build_root %cmake
 """The binaries of the wheel, and the commands that pip installs."""
 

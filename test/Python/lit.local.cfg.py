@@ -1,0 +1,3 @@
+"""These tests import the package that make installs."""
+
+config.unsupported = "venv" not in config.available_features
