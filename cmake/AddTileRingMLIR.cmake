@@ -23,12 +23,17 @@ foreach(library IN LISTS mlir_libraries LLVM_AVAILABLE_LIBS)
 endforeach()
 set(archive_script ${PROJECT_BINARY_DIR}/StaticMLIR.ld)
 file(CONFIGURE OUTPUT ${archive_script} CONTENT "GROUP(\n${archives})\n")
+add_library(TileRingStaticMLIR UNKNOWN IMPORTED GLOBAL)
+set_target_properties(TileRingStaticMLIR PROPERTIES
+  IMPORTED_LOCATION ${archive_script}
+  # This brings the system's libraries, which GNU ld needs after the archives.
+  INTERFACE_LINK_LIBRARIES LLVMSupport)
 
 # MLIR, chosen by the final target as TileRingLLVMSupport is.
 add_library(TileRingMLIR INTERFACE)
 set(is_static $<BOOL:$<TARGET_PROPERTY:TILERING_STATIC_LLVM>>)
 target_link_libraries(TileRingMLIR INTERFACE
-  "$<IF:${is_static},${archive_script},${default_libraries}>" TileRingLLVMSupport)
+  "$<IF:${is_static},TileRingStaticMLIR,${default_libraries}>")
 
 # Everything that TableGen writes.
 add_custom_target(tilering-headers)
