@@ -72,17 +72,23 @@ Kernel::match(ArrayRef<ArgumentValue> values,
               function_ref<Error(const Match &)> check) const {
   if (Error error = checkArguments(arguments, values))
     return error;
+  auto attempt = [&](Match &candidate) -> Error {
+    if (Error error = matchVariant(candidate.loaded.variant, arguments, values,
+                                   device.getInfo())
+                          .moveInto(candidate.results))
+      return error;
+    return check(candidate);
+  };
+  // Wording a reason takes as long as a launch, so it waits until all fail.
+  for (const LoadedVariant &loaded : variants)
+    if (Match candidate{loaded}; suitsLayouts(loaded.variant, values) &&
+                                 !errorToBool(attempt(candidate)))
+      return candidate;
+
   Refusals refusals;
   for (auto [position, loaded] : enumerate(variants)) {
     Match candidate{loaded};
-    Error error =
-        matchVariant(loaded.variant, arguments, values, device.getInfo())
-            .moveInto(candidate.results);
-    if (!error)
-      error = check(candidate);
-    if (!error)
-      return candidate;
-    refusals[toString(std::move(error))].push_back(position);
+    refusals[toString(attempt(candidate))].push_back(position);
   }
   return reportRefusals(refusals);
 }

@@ -15,8 +15,12 @@
 using namespace llvm;
 using namespace tilering;
 
+static bool isAligned(const ArgumentValue &array, uint64_t bytes) {
+  return array.isEmpty() || array.bits % bytes == 0;
+}
+
 static Error checkAligned(const ArgumentValue &array, uint64_t bytes) {
-  if (array.isEmpty() || array.bits % bytes == 0)
+  if (isAligned(array, bytes))
     return Error::success();
   return makeError("the address must be a multiple of {0} bytes, but is {1:x}",
                    bytes, array.bits);
@@ -123,6 +127,35 @@ Error tilering::checkArguments(ArrayRef<Argument> arguments,
   return Error::success();
 }
 
+/// Whether `assumption` is about the layout of one array, and does not hold.
+static bool breaksLayout(const Assumption &assumption,
+                         ArrayRef<ArgumentValue> values) {
+  using enum Assumption::Kind;
+  unsigned dimension = assumption.dimension;
+  int64_t value = assumption.value;
+  auto getArray = [&]() -> auto & { return values[assumption.argument]; };
+  switch (assumption.kind) {
+  case Aligned:
+    return !isAligned(getArray(), value);
+  case SizeMultiple:
+    return !getArray().isEmpty() && getArray().sizes[dimension] % value != 0;
+  case SizeAtMost:
+    return getArray().sizes[dimension] > value;
+  case StrideMultiple:
+    return getArray().usesStride(dimension) &&
+           getArray().strides[dimension] % value != 0;
+  default:
+    return false;
+  }
+}
+
+bool tilering::suitsLayouts(const Variant &variant,
+                            ArrayRef<ArgumentValue> values) {
+  return none_of(variant.assumptions, [&](const Assumption &assumption) {
+    return breaksLayout(assumption, values);
+  });
+}
+
 /// Checks an assumption about the array `assumption.argument`.
 static Error checkArrayAssumption(const Assumption &assumption,
                                   ArrayRef<Argument> arguments,
@@ -131,22 +164,18 @@ static Error checkArrayAssumption(const Assumption &assumption,
   const ArgumentValue &array = values[assumption.argument];
   unsigned dimension = assumption.dimension;
   int64_t value = assumption.value;
+  if (assumption.kind != Disjoint && !breaksLayout(assumption, values))
+    return Error::success();
   switch (assumption.kind) {
   case Aligned:
     return checkAligned(array, value);
   case SizeMultiple:
-    if (array.isEmpty() || array.sizes[dimension] % value == 0)
-      return Error::success();
     return makeError("size {0} must be a multiple of {1}, but is {2}",
                      dimension, value, array.sizes[dimension]);
   case SizeAtMost:
-    if (array.sizes[dimension] <= value)
-      return Error::success();
     return makeError("size {0} must be at most {1}, but is {2}", dimension,
                      value, array.sizes[dimension]);
   case StrideMultiple:
-    if (!array.usesStride(dimension) || array.strides[dimension] % value == 0)
-      return Error::success();
     return makeError(
         "stride {0} must be a multiple of {1} elements, but is {2}", dimension,
         value, array.strides[dimension]);

@@ -13,6 +13,10 @@ namespace tilering {
 llvm::Error checkArguments(llvm::ArrayRef<Argument> arguments,
                            llvm::ArrayRef<ArgumentValue> values);
 
+/// Whether the alignments, sizes and strides are as `variant` assumes. This
+/// part of `matchVariant` is quick, since it words no reason.
+bool suitsLayouts(const Variant &variant, llvm::ArrayRef<ArgumentValue> values);
+
 /// Returns the values of the steps of `variant` if it may run on `values`, or
 /// else the first reason why not.
 llvm::Expected<llvm::SmallVector<int64_t, 32>>

@@ -19,6 +19,8 @@ using namespace nb::literals;
 using llvm::APFloat;
 using Code = nb::dlpack::dtype_code;
 
+static constexpr const char *arrays = "tilering._arrays";
+
 //===----------------------------------------------------------------------===//
 // Types
 //===----------------------------------------------------------------------===//
@@ -63,16 +65,12 @@ int32_t python::parseTypeName(nb::handle name) {
   raiseError(PyExc_ValueError, "there is no type {!r}", name);
 }
 
-static nb::object getFromArrays(const char *name) {
-  return nb::module_::import_("tilering._arrays").attr(name);
-}
-
 static int32_t readType(nb::dlpack::dtype dtype, nb::handle array) {
   for (const TypeFacts &facts : typeFacts)
     if (facts.code == Code(dtype.code) && facts.bits == dtype.bits &&
         dtype.lanes == 1)
       return facts.type;
-  raiseError(PyExc_TypeError, "{}", getFromArrays("explain_type")(array));
+  raiseError(PyExc_TypeError, "{}", callModule(arrays, "explain_type", array));
 }
 
 //===----------------------------------------------------------------------===//
@@ -157,7 +155,8 @@ static nb::handle getAdapter(nb::handle type) {
   static const nb::handle adapters = nb::dict().release();
   if (PyObject *known = PyDict_GetItem(adapters.ptr(), type.ptr()))
     return known;
-  return adapters.attr("setdefault")(type, getFromArrays("find_adapter")(type));
+  return adapters.attr("setdefault")(type,
+                                     callModule(arrays, "find_adapter", type));
 }
 
 static void readLayout(Argument &argument, const void *data, size_t rank,
@@ -216,12 +215,12 @@ void ArgumentReader::readTorchTensor(Argument &argument,
   // DLPack has no word for either.
   if (tensor.attr(requiresGrad).is(Py_True) ||
       tensor.attr(isNegated)().is(Py_True))
-    getFromArrays("check_tensor")(tensor);
+    callModule(arrays, "check_tensor", tensor);
 
   nb::dlpack::dltensor view;
   if (api.borrowTensor(tensor.ptr(), &view) != 0) {
     nb::python_error failure;
-    getFromArrays("check_tensor")(tensor);
+    callModule(arrays, "check_tensor", tensor);
     throw std::move(failure);
   }
   place(view.device);
@@ -243,8 +242,10 @@ static nb::object exportOnStream(nb::handle array, TileRingStream stream) {
   // DLPack's name for the default stream is 1.
   nb::int_ number(stream ? reinterpret_cast<uintptr_t>(stream) : 1);
   PyObject *arguments[] = {array.ptr(), number.ptr(), version.ptr()};
-  if (PyObject *capsule =
-          PyObject_VectorcallMethod(method.ptr(), arguments, 1, keywords.ptr()))
+  if (PyObject *capsule = parkAtExit([&] {
+        return PyObject_VectorcallMethod(method.ptr(), arguments, 1,
+                                         keywords.ptr());
+      }))
     return nb::steal(capsule);
   // This is how the protocol tells a producer from before version 1.
   if (!PyErr_ExceptionMatches(PyExc_TypeError))
@@ -255,7 +256,7 @@ static nb::object exportOnStream(nb::handle array, TileRingStream stream) {
 
 void ArgumentReader::readExport(Argument &argument, nb::handle array) {
   static const nb::handle getLocation = intern("__dlpack_device__");
-  nb::tuple location(array.attr(getLocation)());
+  nb::tuple location(callPython(array.attr(getLocation)));
   if (location.size() != 2)
     raiseError(PyExc_TypeError, "__dlpack_device__ must return two integers");
   place({nb::cast<int32_t>(location[0]), nb::cast<int32_t>(location[1])});
@@ -269,7 +270,7 @@ void ArgumentReader::readExport(Argument &argument, nb::handle array) {
               .release();
     if (!stream)
       stream = reinterpret_cast<TileRingStream>(
-          nb::cast<uintptr_t>(getStream(device)));
+          nb::cast<uintptr_t>(callPython(getStream, device)));
     source = exportOnStream(array, *stream);
   }
 
@@ -316,10 +317,10 @@ void ArgumentReader::readObject(Argument &argument, nb::handle object) {
         nb::borrow<nb::capsule>(adapter).data("dlpack_exchange_api"));
     if (api->majorVersion == 1 && api->borrowTensor)
       return readTorchTensor(argument, *api);
-    adapter = getFromArrays("adapt_tensor");
+    adapter = nb::module_::import_(arrays).attr("adapt_tensor");
   }
 
-  nb::object adapted = adapter(object);
+  nb::object adapted = callPython(adapter, object);
   if (!PyTuple_Check(adapted.ptr()))
     return readObject(argument, adapted);
   nb::object data = adapted[0], element = adapted[1];

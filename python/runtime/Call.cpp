@@ -7,7 +7,7 @@ using namespace tilering::python;
 static void reportNotice(const char *message, void *) {
   nb::gil_scoped_acquire lock;
   try {
-    nb::module_::import_("tilering._notices").attr("give")(decode(message));
+    callModule("tilering._notices", "give", decode(message));
   } catch (nb::python_error &error) {
     error.discard_as_unraisable("a notice of the runtime");
   }
@@ -67,8 +67,7 @@ void Call::launch(GpuKernel kernel, bool needsWorkspace) const {
   nb::object workspace;
   void *address = nullptr;
   if (bytes != 0) {
-    workspace =
-        nb::module_::import_("tilering._cuda").attr("allocate")(bytes, device);
+    workspace = callModule("tilering._cuda", "allocate", bytes, device);
     address = reinterpret_cast<void *>(
         nb::cast<uintptr_t>(workspace.attr("data_ptr")()));
   }

@@ -76,9 +76,8 @@ bool Dispatcher::Entry::Capture::isCurrent() const {
 GpuKernel Dispatcher::Entry::getKernel(int device) {
   if (auto known = kernels.find(device); known != kernels.end())
     return known->second;
-  auto kernel =
-      nb::cast<GpuKernel>(nb::module_::import_("tilering._cuda")
-                              .attr("load")(plan.attr("program"), device));
+  auto kernel = nb::cast<GpuKernel>(
+      callModule("tilering._cuda", "load", plan.attr("program"), device));
   kernels.emplace(device, kernel);
   return kernel;
 }
@@ -171,13 +170,12 @@ nb::dict Dispatcher::getArgumentsByName(const Call &call,
 
 static nb::object getTarget(int device) {
   if (device == host)
-    return nb::module_::import_("tilering._simulator").attr("get_target")();
+    return callModule("tilering._simulator", "get_target");
   // The strings are never released.
   static std::map<int, nb::handle> targets;
   if (!targets.contains(device))
-    targets.emplace(device, nb::module_::import_("tilering._cuda")
-                                .attr("get_target")(device)
-                                .release());
+    targets.emplace(
+        device, callModule("tilering._cuda", "get_target", device).release());
   return nb::borrow(targets[device]);
 }
 
@@ -211,7 +209,8 @@ void Dispatcher::makeKey(const Call &call, nb::handle target, Key &key) const {
               "the target of", kernelName);
   addConstant(getBucket.is_none()
                   ? getBucket
-                  : getBucket(getArgumentsByName(call, /*withHints=*/false)),
+                  : callPython(getBucket,
+                               getArgumentsByName(call, /*withHints=*/false)),
               "the bucket of", kernelName);
 }
 
@@ -250,18 +249,17 @@ static nb::object noneOr(int value) {
 }
 
 static nb::object getSpec(const Argument &argument, int sameAs) {
-  nb::module_ specs = nb::module_::import_("tilering._signature");
+  constexpr const char *specs = "tilering._signature";
   if (argument.kind == Kind::Constant)
-    return specs.attr("ConstSpec")(argument.value);
+    return callModule(specs, "ConstSpec", argument.value);
   const char *element = getTypeName(argument.type);
   if (argument.kind == Kind::Array)
-    return specs.attr("ArraySpec")(element, argument.sizes.size(),
-                                   noneOr(argument.chooseUnitDimension()),
-                                   noneOr(sameAs));
+    return callModule(specs, "ArraySpec", element, argument.sizes.size(),
+                      noneOr(argument.chooseUnitDimension()), noneOr(sameAs));
   bool isWeak = argument.kind == Kind::Number;
   if (isWeak && argument.type == TileRingTypeI64)
     element = "index";
-  return specs.attr("ScalarSpec")(element, isWeak);
+  return callModule(specs, "ScalarSpec", element, isWeak);
 }
 
 std::shared_ptr<Dispatcher::Entry>
@@ -275,9 +273,9 @@ Dispatcher::makeEntry(const Call &call, const Key &key, nb::handle grid) {
     entry->unitDimensions.push_back(argument.chooseUnitDimension());
   }
   nb::handle target = key.constants.end()[-2], bucket = key.constants.back();
-  nb::object plan = entry->plan = makePlan(
-      nb::module_::import_("tilering._dispatch")
-          .attr("Request")(nb::tuple(signature), nb::tuple(isEmpty),
+  nb::object plan = entry->plan = callPython(
+      makePlan, callModule("tilering._dispatch", "Request",
+                           nb::tuple(signature), nb::tuple(isEmpty),
                            getArgumentsByName(call, /*withHints=*/true), grid,
                            target, noneOr(call.device), bucket));
 
@@ -331,12 +329,12 @@ void Dispatcher::launch(const nb::args &args, const nb::kwargs &kwargs) {
   if (isFunction) {
     nb::dict byName = getArgumentsByName(call, /*withHints=*/false);
     byName.update(entry->choices);
-    call.setGrid(grid(byName));
+    call.setGrid(callPython(grid, byName));
   }
   if (call.device != host)
     return call.launch(entry->getKernel(call.device), entry->needsWorkspace);
-  nb::module_::import_("tilering._simulator")
-      .attr("run")(entry->plan.attr("program"), nb::cast(std::move(call)));
+  callModule("tilering._simulator", "run", entry->plan.attr("program"),
+             nb::cast(std::move(call)));
 }
 
 nb::object Dispatcher::findPlan(const nb::args &args,

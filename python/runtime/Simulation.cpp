@@ -57,9 +57,9 @@ void Mailbox::deliver(nb::handle onPrint, nb::handle onWarning) {
   std::vector<std::string> reports = std::exchange(warnings, {});
   lock.unlock();
   if (!text.empty())
-    onPrint(decode(text));
+    callPython(onPrint, decode(text));
   for (const std::string &report : reports)
-    onWarning(decode(report));
+    callPython(onWarning, decode(report));
 }
 
 SimulatedKernel::SimulatedKernel(const nb::bytes &bundle, const char *name,

@@ -57,19 +57,42 @@ inline void check(TileRingError *error) {
   raiseError(getErrorClass(type), "{}", message);
 }
 
+/// Runs `body`, which enters the interpreter and throws nothing. At exit,
+/// Python before 3.14 ends a daemon thread by unwinding it, which would release
+/// our objects without the lock. Later versions park the thread, and so does
+/// this.
+template <typename Body>
+auto parkAtExit(Body body) {
+  try {
+    return body();
+  } catch (...) {
+    for (;;)
+      pause();
+  }
+}
+
+/// Calls a function that may be written in Python.
+template <typename... Values>
+nb::object callPython(nb::handle function, Values &&...values) {
+  nb::tuple arguments = nb::make_tuple(std::forward<Values>(values)...);
+  return takeResult(parkAtExit(
+      [&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); }));
+}
+
+/// Calls the function `name` of `module`.
+template <typename... Values>
+nb::object callModule(const char *module, const char *name,
+                      Values &&...values) {
+  return callPython(nb::module_::import_(module).attr(name),
+                    std::forward<Values>(values)...);
+}
+
 /// Lets other threads run during `body`, which must not throw.
 template <typename Body>
 auto withoutInterpreter(Body body) {
   PyThreadState *state = PyEval_SaveThread();
   auto result = body();
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    // At exit, Python before 3.14 ends a daemon thread by unwinding it, which
-    // aborts under `nb::gil_scoped_release`. Later versions park it, as here.
-    for (;;)
-      pause();
-  }
+  parkAtExit([&] { PyEval_RestoreThread(state); });
   return result;
 }
 

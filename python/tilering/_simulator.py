@@ -7,6 +7,8 @@ import os
 import re
 import threading
 import warnings
+from dataclasses import replace
+from urllib.parse import unquote
 
 from tilering import _notices, _runtime
 from tilering._diagnostics import quote
@@ -72,7 +74,12 @@ def _quote_lines(report: str, program: Program) -> str:
     """Appends the source of each place that `report` names."""
     quotes = {}
     for place in re.finditer(_PLACE, report):
-        caller = place[4] and Location(place[4], int(place[5]), int(place[6]))
-        location = Location(place[1], int(place[2]), int(place[3]), caller or None)
+        caller = _read_position(*place.group(4, 5, 6)) if place[4] else None
+        location = replace(_read_position(*place.group(1, 2, 3)), caller=caller)
         quotes[location] = quote(location, "note", "that is here", program.text)
     return "\n".join([report, *quotes.values()])
+
+
+def _read_position(file: str, line: str, column: str) -> Location:
+    # PTX is ASCII, so the compiler writes a path as in a URL.
+    return Location(unquote(file, errors="surrogateescape"), int(line), int(column))

@@ -236,6 +236,13 @@ TEST_F(LaunchTest, TheOptInIsMadeAtLoadForEveryVariantOfAFunction) {
   EXPECT_EQ(gpu.functions["k1"], 64);
 }
 
+TEST_F(LaunchTest, ALoadRelaxesTheModeOfCaptureAndRestoresIt) {
+  gpu.captureMode = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
+  ASSERT_EQ(launch(), "");
+  EXPECT_EQ(gpu.captureModeAtLoad, CU_STREAM_CAPTURE_MODE_RELAXED);
+  EXPECT_EQ(gpu.captureMode, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+}
+
 TEST_F(LaunchTest, ARefusedCubinFallsBackToPtx) {
   ASSERT_EQ(launch(), "");
   gpu.refusesCubins = true;

@@ -137,6 +137,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     std::string text = static_cast<const char *>(image);
     if (text.starts_with("\177ELF") ? gpu.refusesCubins : gpu.refusesPtx)
       return CUDA_ERROR_INVALID_IMAGE;
+    gpu.captureModeAtLoad = gpu.captureMode;
     gpu.images.push_back(text);
     *module = reinterpret_cast<CUmodule>(&gpu);
     ++gpu.modules;
@@ -277,5 +278,5 @@ CUresult cuStreamSynchronize(CUstream) {
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
   return callInContext("cuThreadExchangeStreamCaptureMode",
-                       [&] { std::swap(*mode, MockGpu::get().captureMode); });
+                       [&] { std::swap(*mode, gpu.captureMode); });
 }

@@ -79,6 +79,7 @@ struct MockGpu {
   std::vector<TensorMap> tensorMaps;
   std::vector<Memset> memsets;
   std::vector<std::string> images;
+  std::optional<CUstreamCaptureMode> captureModeAtLoad;
   /// The dynamic shared memory that each symbol has opted in to.
   std::map<std::string, int> functions;
 
