@@ -31,7 +31,7 @@ void Call::setGrid(nb::handle blocks) {
   bool isValid = true;
   if (PyTuple_Check(blocks.ptr()) || PyList_Check(blocks.ptr())) {
     nb::tuple items(blocks);
-    isValid = items.size() >= 1 && items.size() <= extents.size();
+    isValid = !items.empty() && items.size() <= extents.size();
     for (size_t axis = 0; isValid && axis < items.size(); ++axis)
       isValid = read(axis, items[axis]);
   } else {

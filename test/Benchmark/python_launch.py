@@ -85,7 +85,7 @@ def make_arrays(driver):
     vectors = [Tensor(dlpack.describe(like[0], n << 32)) for n in (4, 5)]
     odd = Tensor(dlpack.describe(like, 6 << 32, offset=2))
     halves = [Tensor(dlpack.describe(like[:, :2048], 7 << 32, n)) for n in (0, 4096)]
-    names = "a b c x y odd left right".split()
+    names = ["a", "b", "c", "x", "y", "odd", "left", "right"]
     return dict(zip(names, [*matrices, *vectors, odd, *halves], strict=True))
 
 
