@@ -11,6 +11,7 @@
 #include "mlir-c/BuiltinTypes.h"
 #include "tilering-c/Compiler.h"
 #include "tilering-c/Dialects.h"
+#include <algorithm>
 #include <map>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
@@ -220,11 +221,15 @@ appendOp(Context &context, MlirBlock parent, MlirLocation loc,
   mlirBlockAppendOwnedOperation(parent, op);
 
   // MLIR silently drops an op's own attribute if it is of the wrong kind.
-  for (const auto &[key, value] : attributes)
-    if (!mlirAttributeEqual(mlirOperationGetAttributeByName(op, toRef(key)),
-                            value))
-      throw std::invalid_argument("attribute '" + key + "' of '" + name +
-                                  "' is of the wrong kind");
+  auto dropped = std::ranges::find_if(attributes, [&](const auto &attribute) {
+    const auto &[key, value] = attribute;
+    return !mlirAttributeEqual(mlirOperationGetAttributeByName(op, toRef(key)),
+                               value);
+  });
+  if (dropped != attributes.end())
+    throw std::invalid_argument("attribute '" + dropped->first + "' of '" +
+                                name + "' is of the wrong kind");
+
   Values values;
   for (intptr_t i = 0; i < std::ssize(results); ++i)
     values.push_back(mlirOperationGetResult(op, i));
@@ -316,8 +321,7 @@ static nb::list toList(const std::vector<Diagnostic> &diagnostics) {
   return list;
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares it
-// so.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): as nanobind declares it.
 NB_MODULE(_compiler, module) {
   // NOLINTBEGIN(bugprone-unused-raii): these register their types.
   nb::class_<MlirAttribute>(module, "Attribute");
