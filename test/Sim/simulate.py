@@ -1,5 +1,6 @@
 """Runs PTX with tile-sim: whole kernels, or lines that it wraps in one."""
 
+import functools
 import json
 import subprocess
 import tempfile
@@ -14,7 +15,7 @@ KERNEL = """\
 .version 8.8
 .target {arch}
 .address_size 64
-.extern .shared .align 1024 .b8 smem[];
+.extern .shared .align {alignment} .b8 smem[];
 {declarations}
 .visible .entry test({parameters}) .reqntid {threads} .minnctapersm 1
 {{
@@ -66,6 +67,7 @@ def wait(barrier, parity):
     @!done bra again; }}"""
 
 
+@functools.cache
 def assemble(ptx, arch="sm_90a"):
     """Fails unless ptxas accepts `ptx`."""
     with tempfile.TemporaryDirectory() as folder:
@@ -143,6 +145,7 @@ def run(
     shared=1024,
     arch="sm_90a",
     declarations="",
+    alignment=1024,
     **arguments,
 ):
     """Returns the buffers after each block has run `body`, which ptxas must accept.
@@ -165,6 +168,7 @@ def run(
     ptx = KERNEL.format(
         arch=arch,
         declarations=declarations,
+        alignment=alignment,
         parameters=", ".join(parameters),
         threads=threads,
         prologue="\n".join(prologue),

@@ -1,15 +1,20 @@
-# RUN: %python %s %sim_driver | FileCheck %s --check-prefixes=READY,HOPPER
+# RUN: %python %s %sim_driver 2>&1 | FileCheck %s --check-prefixes=READY,WARNED,HOPPER
 # RUN: env TILERING_SIM_CC=120 TILERING_SIM_STEP_LIMIT=77 \
 # RUN:   TILERING_SIM_SCHEDULE=high-warps-first %python %s %sim_driver \
 # RUN:   | FileCheck %s --check-prefixes=READY,TUNED
+# RUN: env TILERING_SIM_SANITIZE=strict TILERING_SIM_SEED=4 %python %s %sim_driver 2>&1 \
+# RUN:   | FileCheck %s --check-prefix=STRICT
+# RUN: env TILERING_SIM_SANITIZE=false %python %s %sim_driver 2>&1 \
+# RUN:   | FileCheck %s --check-prefixes=READY,HOPPER --implicit-check-not=warning
 # RUN: env TILERING_SIM_CC=80 TILERING_SIM_STEP_LIMIT=many TILERING_SIM_SCHEDULE=any \
-# RUN:   %python %s %sim_driver 2>&1 | FileCheck %s --check-prefix=BAD
+# RUN:   TILERING_SIM_SEED=-1 TILERING_SIM_SANITIZE=on %python %s %sim_driver 2>&1 | FileCheck %s --check-prefix=BAD
 """The simulator in the place of libcuda, with options from the environment."""
 
 import ctypes
 import sys
 
-PTX = b".version 8.0 .target sm_90 .address_size 64 .entry spin() { l: bra l; }"
+PTX = b""".version 8.0 .target sm_90 .address_size 64
+.entry spin() { .shared .b32 word; st.shared.b32 [word], 1; l: bra l; }"""
 COMPUTE_CAPABILITY_MAJOR = 75
 
 driver = ctypes.CDLL(sys.argv[1])
@@ -34,7 +39,9 @@ def get(function, *arguments):
 # READY: cuInit has not been called
 # READY-NEXT: CUDA_SUCCESS
 # BAD: TILERING_SIM_CC must be 90 or 120, but is '80'
+# BAD: TILERING_SIM_SEED must be a number, but is '-1'
 # BAD: TILERING_SIM_SCHEDULE must be low-warps-first, high-warps-first or random, but is 'any'
+# BAD: TILERING_SIM_SANITIZE must be true, false or strict, but is 'on'
 # BAD: TILERING_SIM_STEP_LIMIT must be a number, but is 'many'
 # BAD: CUDA_ERROR_INVALID_VALUE
 report(driver.cuStreamSynchronize(None))
@@ -45,6 +52,8 @@ if report(driver.cuInit(0)):
 # TUNED: major 12
 print("major", get(driver.cuDeviceGetAttribute, COMPUTE_CAPABILITY_MAJOR, 0).value)
 
+# WARNED: warning: PTX line 2: several threads store the same value
+# STRICT: {{^}}PTX line 2: several threads store the same value
 # HOPPER: step limit of 5000000;
 # HOPPER-NEXT: thread (0, 0, 0)
 # TUNED: step limit of 77;

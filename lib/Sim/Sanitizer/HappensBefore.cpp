@@ -55,19 +55,23 @@ void HappensBefore::didAccess(Warp &warp, const ThreadAccess &access) {
     return;
   WarpKnowledge &knowledge = get(warp);
   auto &flags = isShared(space) ? sharedFlags : globalFlags;
-  // Only a read-modify-write carries on what the old value had released.
-  if (access.kind == ThreadAccess::Kind::Store)
-    flags.erase(address);
-  if (auto flag = flags.find(address); flag != flags.end() && access.reads()) {
-    flag->second.enterCluster(cluster);
-    knowledge.acquire(access.owners, access.ordering, flag->second);
+  Stamp thread = knowledge.stamp(Kind::Thread, 0, access.owners);
+  if (auto found = flags.find(address); found != flags.end()) {
+    auto &[mailbox, releaser] = found->second;
+    mailbox.enterCluster(cluster);
+    if (access.reads())
+      knowledge.acquire(access.owners, access.ordering, mailbox);
+    // A read-modify-write carries a release on, and so does the same thread.
+    if (access.kind == ThreadAccess::Kind::Store && releaser != thread)
+      flags.erase(found);
   }
   Scope scope = knowledge.getReleaseScope(access.ordering);
   if (!access.writes() || scope == Scope::None)
     return;
-  Mailbox &flag = flags[address];
-  flag.enterCluster(cluster);
-  knowledge.release(access.owners, access.ordering, flag);
+  Flag &flag = flags[address];
+  flag.releaser = thread;
+  flag.mailbox.enterCluster(cluster);
+  knowledge.release(access.owners, access.ordering, flag.mailbox);
   if (scope == Scope::Grid)
     hasReleasedToGrid.set(cluster);
 }

@@ -72,6 +72,13 @@ public:
   void didAwaitProducts(Warp &warp, uint64_t count) override;
 
 private:
+  /// What strong writes to one address have released.
+  struct Flag {
+    Mailbox mailbox;
+    /// The last thread to release there, without a time.
+    Stamp releaser;
+  };
+
   WarpKnowledge &get(const Warp &warp) {
     return warps[warp.getIndexInCluster()];
   }
@@ -82,9 +89,9 @@ private:
   /// For each warp, when it issued each of its products.
   std::vector<std::vector<Time>> productIssues;
   std::map<uint64_t, Phases> barriers;
-  /// What strong writes have released, by address.
-  llvm::DenseMap<uint64_t, Mailbox> sharedFlags;
-  llvm::DenseMap<uint64_t, Mailbox> globalFlags;
+  /// By address.
+  llvm::DenseMap<uint64_t, Flag> sharedFlags;
+  llvm::DenseMap<uint64_t, Flag> globalFlags;
   llvm::BitVector hasReleasedToGrid;
 };
 

@@ -188,13 +188,12 @@ void RaceCheck::checkProxyFence(const Accessor &accessor,
   ProxyOrder proxyOrder = order[accessor.warp].getProxyOrder(
       accessor.lanes, earlier.stamp, location.space);
   Agent::Kind kind = earlier.stamp.agent.getKind();
-  // A copy cannot fence its own accesses, and a read leaves nothing to flush.
-  if (proxyOrder == ProxyOrder::FencedByOthers && earlier.traits.writes &&
-      kind == Agent::Kind::Thread)
+  // A copy cannot fence its own accesses.
+  if (proxyOrder == ProxyOrder::FencedByOthers && kind == Agent::Kind::Thread)
     reporter.warn(
         Assumption::FenceByAnotherThread, getSite(access),
         "the proxy fence for " + describe(location) +
-            " comes after the barrier, and not in the thread that wrote it",
+            " comes after the barrier, and not in the thread that accessed it",
         makeNote(earlier));
   if (proxyOrder != ProxyOrder::Unfenced)
     return;

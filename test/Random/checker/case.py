@@ -132,7 +132,8 @@ class Case:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / diagnostics.SOURCE_NAME).write_text(self._program.text, "utf-8")
         command = ["tile-run", diagnostics.SOURCE_NAME, f"--target={self._target}"]
-        command += ["--device=sim", f"--schedule={self._schedule}", "--save=actual"]
+        command += ["--device=sim", "--strict", f"--schedule={self._schedule}"]
+        command.append("--save=actual")
         if self._grid:
             command.append(f"--grid={','.join(map(str, self._grid))}")
         for position, argument in enumerate(self._program.arguments):

@@ -23,7 +23,14 @@ def measure(size, sm, folder):
     b.tofile(folder / "b.bin")
     start = time.perf_counter()
     subprocess.run(
-        ["tile-sim", folder / "gemm" / "launch.json", "--buffers", folder], check=True
+        [
+            "tile-sim",
+            "--sanitize=false",
+            folder / "gemm" / "launch.json",
+            "--buffers",
+            folder,
+        ],
+        check=True,
     )
     seconds = time.perf_counter() - start
     c = np.fromfile(folder / "c.bin", np.float16).reshape(size, size)
