@@ -206,16 +206,19 @@ class FaultTest(LaunchTest):
 
 
 class FrozenBundleTest(LaunchTest):
+    # All threads of these kernels store to the same place.
+    UNCHECKED = "--sanitize=false"
+
     def test_version_1_still_runs(self):
         code = (Path(__file__).parent / "Inputs/version-1.bundle").read_text()
-        output = self.launch(code, "-3", "40x16xbf16", "3xi32")
+        output = self.launch(code, "-3", "40x16xbf16", "3xi32", self.UNCHECKED)
         self.assertNotIn("warning", output)
         self.assert_saved(2, np.int32([-3, 40 + 16 + 3, 0]))
 
     def test_version_2_still_runs(self):
         code = (Path(__file__).parent / "Inputs/version-2.bundle").read_text()
         output = self.launch(
-            code, "-3", "40x16xbf16", "3xi32", "2x5x7x8xf16", "8x4xi32"
+            code, "-3", "40x16xbf16", "3xi32", "2x5x7x8xf16", "8x4xi32", self.UNCHECKED
         )
         self.assertNotIn("warning", output)
         self.assert_saved(2, np.int32([-3, 59, 1024 + 4 * 59]))

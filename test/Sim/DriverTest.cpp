@@ -336,7 +336,7 @@ TEST_F(DriverTest, BlocksKnowTheirPlaceInACluster) {
   ASSERT_EQ(load(makePTX(
                 "mov.u32 %r0, %clusterid.x; mov.u32 %r1, %nclusterid.x;"
                 "mov.u32 %r2, %cluster_ctaid.y; mov.u32 %r3, %cluster_ctarank;"
-                "st.global.v4.u32 [%d0], {%r0, %r1, %r2, %r3};",
+                "st.relaxed.gpu.global.v4.u32 [%d0], {%r0, %r1, %r2, %r3};",
                 ".reqnctapercluster 2, 3")),
             CUDA_SUCCESS);
   config = {8, 6, 1, 1, 1, 1};
@@ -460,6 +460,8 @@ TEST_F(DriverTest, ChecksEachRuleOfAnIm2colMap) {
 }
 
 TEST_F(DriverTest, TheBitThatRuntimesClearMeansNothing) {
+  // The kernel stores garbage, and does not wait.
+  sim::getDriver({.sanitizes = false});
   ASSERT_EQ(load(makePTX(".shared .align 1024 .b8 s[1024];"
                          "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group"
                          " [%d0, {0, 0, 0}], [s];")),

@@ -113,7 +113,8 @@ class CommandLineTest(unittest.TestCase):
         self.check_failure("expected object", {"launch.json": b"[]"})
 
     def test_bad_options(self):
-        self.check_failure("--schedule", options=["--schedule=random"])
+        self.check_failure("--schedule", options=["--schedule=any"])
+        self.check_failure("--seed", options=["--seed=-1"])
         self.check_failure("--step-limit", options=["--step-limit=-1"])
 
     def test_bad_launch(self):

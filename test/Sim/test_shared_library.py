@@ -50,7 +50,8 @@ if report(driver.cuInit(0)):
 
 # HOPPER: major 9
 # TUNED: major 12
-print("major", get(driver.cuDeviceGetAttribute, COMPUTE_CAPABILITY_MAJOR, 0).value)
+major = get(driver.cuDeviceGetAttribute, COMPUTE_CAPABILITY_MAJOR, 0).value
+print("major", major, flush=True)
 
 # WARNED: warning: PTX line 2: several threads store the same value
 # STRICT: {{^}}PTX line 2: several threads store the same value
