@@ -45,8 +45,9 @@ class CopyEngineExamplesTest(KernelTest):
                 kernel.run(garbage(8, 37), garbage(8, 37))
 
     def multicast_kernels(self, source):
-        for self.variant in self.targets:
-            yield harness.compile_kernel(source, self.variant, allow_warning=ADVISORY)
+        for target in self.targets:
+            self.variant = target
+            yield harness.compile_kernel(source, target, allow_warning=ADVISORY)
 
     def test_multicast_gemm(self):
         for kernel in self.multicast_kernels(harness.example("gemm_multicast.mlir")):
@@ -56,7 +57,12 @@ class CopyEngineExamplesTest(KernelTest):
                 self.assert_equal(c, product(a, b))
 
     def test_convolution(self):
-        sizes = [(3, 9, 11, 72, 72), (1, 1, 1, 8, 8), (2, 1, 150, 16, 8), (0, 4, 4, 8, 8)]
+        sizes = [
+            (3, 9, 11, 72, 72),
+            (1, 1, 1, 8, 8),
+            (2, 1, 150, 16, 8),
+            (0, 4, 4, 8, 8),
+        ]
         for kernel in self.default_kernels(harness.example("conv2d.mlir")):
             for n, h, w, c, f in sizes:
                 x, filters = integers(n, h, w, c), integers(f, 3, 3, c)

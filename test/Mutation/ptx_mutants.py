@@ -17,8 +17,11 @@ class Mutant:
     index: int
     #: The new text of some lines. No line changes its number.
     edits: dict[int, str]
-    #: The line that a moved instruction has passed.
-    passed: int | None = None
+
+    @property
+    def passed(self) -> int:
+        """The line that a moved instruction has passed, or else its own."""
+        return next((index for index in self.edits if index != self.index), self.index)
 
     @property
     def line(self) -> Line:
@@ -63,7 +66,7 @@ def _moves(lines: list[Line], index: int) -> Iterator[Mutant]:
             if lines[other].synchronizes or lines[other].accesses_shared:
                 pair = [lines[other].text, _standalone(line)][::step]
                 edits = {index: _dropped(line), other: " ".join(pair)}
-                yield Mutant("move", detail, lines, index, edits, other)
+                yield Mutant("move", detail, lines, index, edits)
                 break
 
 

@@ -9,12 +9,10 @@
 
 #include "tilering/Runtime/Driver.h"
 
+#include "llvm/Support/raw_ostream.h"
+
 #include <cstdint>
 #include <vector>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
 
 namespace tilering::sim {
 
