@@ -158,10 +158,14 @@ def run_workload(workload: Workload, runs: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3, help="of which the best counts")
-    runs = max(parser.parse_args().runs, 1)
+    parser.add_argument("--only", default="", help="run the rows whose name has this")
+    options = parser.parse_args()
+    chosen = [workload for workload in WORKLOADS if options.only in workload.name]
+    if options.runs < 1 or not chosen:
+        parser.error("there is nothing to run")
     print("| Kernel | Plain | Sanitized | Slowdown | Growth of time | Of memory |")
     print("|---|---|---|---|---|---|")
-    verdicts = [run_workload(workload, runs) for workload in WORKLOADS]
+    verdicts = [run_workload(workload, options.runs) for workload in chosen]
     sys.exit(0 if all(verdicts) else "error: a row exceeds a limit")
 
 

@@ -26,6 +26,7 @@ struct Modelled {
 } // namespace
 
 TEST(ClockTest, JoinsKnowWhatTheirPartsKnew) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 random(0);
   auto draw = [&](uint32_t count) -> uint32_t { return random() % count; };
   auto drawStamp = [&] {
