@@ -56,6 +56,22 @@ class HandWrittenTest(KernelTest):
             for array in kernel.run(x, *[garbage(32, 32)] * 3, grid=(1,)):
                 self.assert_equal(array, x)
 
+    def test_stage_handed_back_by_a_negative_advance(self):
+        x = integers(1024, dtype="i4")
+        source = harness.inputs("handed_back.mlir")
+        for kernel in self.kernels(source, specialize=[True]):
+            _, y, z = kernel.run(x, -1 - x, -1 - x[512:640])
+            self.assert_equal(y, x)
+            self.assert_equal(z, x[512:640])
+
+    def test_skipped_store_still_counts_as_a_group(self):
+        x = integers(1024, dtype="i4")
+        source = harness.inputs("skipped_stores.mlir")
+        for kernel in self.kernels(source, specialize=[True]):
+            y = kernel.run(x, -1 - x)[1]
+            self.assert_equal(y[:128], x[:128])
+            self.assert_equal(y[128:], -1 - x[128:])
+
     def check_race(self, source, k):
         if not self.on_simulator:
             self.skipTest("a GPU need not lose a race")

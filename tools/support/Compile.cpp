@@ -38,11 +38,14 @@ static cl::opt<bool>
                 cl::cat(getCompileCategory()));
 static cl::opt<unsigned> optLevelFlag(
     "O", cl::desc("How hard LLVM is to optimize, from 0 to 3 (default: 3)"),
-    cl::Prefix, cl::value_desc("level"), cl::init(3), cl::cat(getCompileCategory()));
+    cl::Prefix, cl::value_desc("level"), cl::init(3),
+    cl::cat(getCompileCategory()));
 static cl::opt<std::string> ptxVersionFlag(
-    "ptx-version", cl::desc("The PTX ISA, such as 8.6 (default: the oldest that serves)"),
+    "ptx-version",
+    cl::desc("The PTX ISA, such as 8.6 (default: the oldest that serves)"),
     cl::value_desc("version"), cl::cat(getCompileCategory()));
-static cl::opt<std::string> ptxasFlag("ptxas",
+static cl::opt<std::string>
+    ptxasFlag("ptxas",
               cl::desc("The assembler (default: the one found at build time)"),
               cl::value_desc("program"),
               cl::init(

@@ -164,9 +164,18 @@ LogicalResult tilering::lowerStore(tile::StoreOp store) {
 
   ImplicitLocOpBuilder b(store.getLoc(), store);
   if (Value isInside = emitIsInside(b, store, *window);
-      !matchPattern(isInside, m_One()))
-    b.setInsertionPoint(
-        scf::IfOp::create(b, isInside, /*withElseRegion=*/false).thenYield());
+      !matchPattern(isInside, m_One())) {
+    auto choice = scf::IfOp::create(b, isInside, /*withElseRegion=*/true);
+    // Waits count groups, so a store that is skipped must do the same to them.
+    b.setInsertionPoint(choice.elseYield());
+    tma::ElectOp::create(b, tma::Scope::Group, [&] {
+      if (store.getAsync())
+        tma::StoreGroupOp::create(b).getRegion().emplaceBlock();
+      else
+        tma::StoreWaitOp::create(b);
+    });
+    b.setInsertionPoint(choice.thenYield());
+  }
   CopyTarget target = emitCopyTarget(b, store, *window);
   tma::ElectOp::create(b, tma::Scope::Group, [&] {
     tma::StoreOp::create(b, store.getTile(), target.map, target.coordinates);

@@ -36,9 +36,11 @@ struct SplitAdvance : OpConversionPattern<ring::AdvanceOp> {
 
     Value flip;
     if (op.getCount()) {
-      // Two laps change nothing, so the rest fits in 32 bits.
-      Value count = arith::RemUIOp::create(
-          b, op.getCount(), arith::ConstantIndexOp::create(b, 2 * stages));
+      // Two laps change nothing, so the rest fits in 32 bits, and adding them
+      // makes a negative one positive.
+      Value laps = arith::ConstantIndexOp::create(b, 2 * stages);
+      Value count = arith::AddIOp::create(
+          b, arith::RemSIOp::create(b, op.getCount(), laps), laps);
       Value sum = arith::AddIOp::create(
           b, index, arith::IndexCastUIOp::create(b, b.getI32Type(), count));
       index = arith::RemUIOp::create(b, sum, size);

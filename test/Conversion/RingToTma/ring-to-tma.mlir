@@ -178,6 +178,11 @@ tile.kernel @store_to_a_view(%X: memref<?xf32>, %i: index)
   // CHECK: tma.store
   // CHECK-NEXT: tma.store_wait
   // CHECK-NEXT: }
+  // Earlier stores are waited for either way.
+  // CHECK-NEXT: } else {
+  // CHECK-NEXT: tma.elect group {
+  // CHECK-NEXT: tma.store_wait
+  // CHECK-NEXT: }
   // CHECK-NEXT: }
   // CHECK-NEXT: }
   %head = memref.subview %X[0] [128] [1] : memref<?xf32> to !head

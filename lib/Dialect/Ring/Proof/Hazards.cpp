@@ -8,11 +8,21 @@ using namespace tilering::proof;
 /// No wait leaves more groups pending, so counting may stop here.
 static constexpr int64_t maxLater = 64;
 
-std::optional<Hazard> Hazards::add(Hazard hazard) {
+/// Returns true if `earlier` may not have ended when `actor` goes on.
+static bool isPendingFor(const Hazard &earlier, unsigned actor,
+                         bool isExchanged) {
+  if (earlier.actor == actor)
+    return !earlier.flight.isOver();
+  // No order makes it right to touch memory that is gone.
+  return isExchanged && (!(earlier.orderedFor & only(actor)) ||
+                         isa<tilering::tma::DeallocOp>(earlier.op));
+}
+
+std::optional<Hazard> Hazards::add(Hazard hazard, bool isExchanged) {
   for (const Hazard &earlier : hazards)
     if (earlier.buffer == hazard.buffer &&
         (earlier.isWrite || hazard.isWrite) &&
-        !(earlier.orderedFor & only(hazard.actor)) &&
+        isPendingFor(earlier, hazard.actor, isExchanged) &&
         !earlier.bytes.meet(hazard.bytes).isEmpty())
       return earlier;
 
@@ -40,6 +50,13 @@ Operation *Hazards::findBorrower(Stage stage) const {
   for (const Loan &loan : loans)
     if (loan.stage == stage)
       return loan.op;
+  return nullptr;
+}
+
+Operation *Hazards::findStore() const {
+  for (const Hazard &hazard : hazards)
+    if (hazard.flight.engine == Engine::Stores)
+      return hazard.op;
   return nullptr;
 }
 
@@ -103,10 +120,11 @@ void Hazards::prune(const Program &program, ArrayRef<unsigned> positions) {
     const Program::Buffer &buffer = program.buffers.at(hazard.buffer);
     const Variable &rival =
         program.variables[hazard.isWrite ? buffer.touches : buffer.writes];
-    return llvm::none_of(rival.spans, [&](const Variable::Span &span) {
-      return !(hazard.orderedFor & only(span.actor)) &&
-             positions[span.actor] <= span.last;
-    });
+    return hazard.flight.isOver() &&
+           llvm::none_of(rival.spans, [&](const Variable::Span &span) {
+             return isPendingFor(hazard, span.actor, buffer.isExchanged) &&
+                    positions[span.actor] <= span.last;
+           });
   });
 }
 

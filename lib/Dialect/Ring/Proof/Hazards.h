@@ -36,7 +36,7 @@ struct Flight {
   int64_t later = 0;
 };
 
-/// An access to an exchanged buffer.
+/// An access to a followed buffer.
 struct Hazard {
   unsigned actor;
   mlir::Operation *op;
@@ -45,7 +45,7 @@ struct Hazard {
   bool isExact, isWrite;
   Flight flight;
 
-  /// The actors whose next ops are ordered after it.
+  /// The actors whose next ops are ordered after it, once it is over.
   Actors orderedFor = 0;
   /// The first stage on each side that will order it for those who wait for it.
   struct Carrier {
@@ -59,11 +59,14 @@ struct Hazard {
 class Hazards {
 public:
   /// Adds an access, or returns an earlier one that races with it.
-  std::optional<Hazard> add(Hazard hazard);
+  std::optional<Hazard> add(Hazard hazard, bool isExchanged);
   /// Records that an engine has started to read a stage.
   void lend(unsigned actor, mlir::Operation *op, Stage stage, Engine engine);
   /// Returns an op that still reads `stage`, if any.
   mlir::Operation *findBorrower(Stage stage) const;
+
+  /// Returns a store that is still under way, if any.
+  mlir::Operation *findStore() const;
 
   void issue(unsigned actor, Engine engine);
   void finish(unsigned actor, Engine engine, int64_t pending);

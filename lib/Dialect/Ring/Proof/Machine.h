@@ -29,6 +29,7 @@ struct Fault {
   /// False if the proof has lost track of a pointer.
   bool isCertain;
   Facts facts;
+  llvm::SmallVector<Term, 0> choices;
   size_t lastStep;
 };
 

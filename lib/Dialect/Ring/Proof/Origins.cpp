@@ -3,6 +3,7 @@
 #include "Origins.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace tilering;
@@ -42,19 +43,37 @@ Origins::Origins(tile::KernelOp kernel) {
         mayHoldPointer(op->getOperand(0)))
       hidden.push_back(op->getOperand(0));
   });
+  for (Value pointer : hidden)
+    hiddenOrigins.insert_range(get(pointer));
+}
+
+SmallVector<Value> proof::getPassedValues(Value value) {
+  if (Value outer = ring::lookThroughCapture(value); outer != value)
+    return {outer};
+  Operation *op = value.getDefiningOp();
+  auto branch = dyn_cast<RegionBranchOpInterface>(
+      op ? op : value.getParentBlock()->getParentOp());
+  if (!branch)
+    return {};
+  // Upstream's mapping would cost as much as all the values that a loop
+  // carries.
+  if (auto loop = dyn_cast<scf::ForOp>(*branch)) {
+    if (value == loop.getInductionVar())
+      return {};
+    unsigned position = op ? cast<OpResult>(value).getResultNumber()
+                           : cast<BlockArgument>(value).getArgNumber() - 1;
+    return {loop.getInitArgs()[position], loop.getYieldedValues()[position]};
+  }
+  RegionBranchInverseSuccessorMapping mapping;
+  branch.getSuccessorInputOperandMapping(mapping);
+  return llvm::map_to_vector(mapping.lookup(value),
+                             [](OpOperand *use) { return use->get(); });
 }
 
 SmallVector<Value> Origins::getSources(Value pointer) const {
-  if (Value outer = ring::lookThroughCapture(pointer); outer != pointer)
-    return {outer};
+  if (SmallVector<Value> passed = getPassedValues(pointer); !passed.empty())
+    return passed;
   Operation *op = pointer.getDefiningOp();
-  if (auto branch = dyn_cast<RegionBranchOpInterface>(
-          op ? op : pointer.getParentBlock()->getParentOp())) {
-    RegionBranchInverseSuccessorMapping mapping;
-    branch.getSuccessorInputOperandMapping(mapping);
-    return llvm::map_to_vector(mapping.lookup(pointer),
-                               [](OpOperand *use) { return use->get(); });
-  }
   if (!op || pointer == dynamicMemory)
     return {};
   if (isa<tma::DynamicSharedOp>(op))

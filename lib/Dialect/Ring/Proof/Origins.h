@@ -22,6 +22,9 @@ struct Touch {
 /// Returns what `op` itself touches, other than its own scratch buffer.
 llvm::SmallVector<Touch, 2> getTouches(mlir::Operation *op);
 
+/// Returns the values that control flow may pass on as `value`.
+llvm::SmallVector<mlir::Value> getPassedValues(mlir::Value value);
+
 class Origins {
 public:
   explicit Origins(tile::KernelOp kernel);
@@ -30,6 +33,11 @@ public:
   /// and the reads from memory that it may come out of.
   llvm::SmallVector<mlir::Value, 1> get(mlir::Value pointer);
 
+  /// Returns true if a pointer into `origin` goes into memory or an integer.
+  bool isHidden(mlir::Value origin) const {
+    return hiddenOrigins.contains(origin);
+  }
+
 private:
   llvm::SmallVector<mlir::Value> getSources(mlir::Value pointer) const;
 
@@ -37,6 +45,7 @@ private:
   mlir::Value dynamicMemory;
   /// The pointers that go into memory or into integers.
   llvm::SmallVector<mlir::Value> hidden;
+  llvm::DenseSet<mlir::Value> hiddenOrigins;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value, 1>> known;
 };
 

@@ -29,7 +29,9 @@ public:
   Emitter(Program &program, Survey &survey, const Outline &outline,
           Translator &outer, unsigned actor)
       : program(program), survey(survey), outline(outline),
-        translator(outer, actor), actor(actor), code(program.code[actor]) {}
+        translator(outer, actor,
+                   [this](Value value) { return getVariable(value); }),
+        actor(actor), code(program.code[actor]) {}
 
   LogicalResult run();
 
@@ -42,7 +44,9 @@ private:
   void emitProtocol(Operation *op, unsigned channel);
   void emitAccess(Operation *op, const Touch &touch, Engine engine);
   void emitAccesses(Operation *op);
-  void emitAssumptions(Operation *op);
+  void emitAssumptions(Operation *op, Term guard);
+  void emitPrologue();
+  bool writesExchanged(Operation *op);
 
   unsigned add(Operation *op, Instruction::Action action);
   void assume(Operation *op, Term condition);
@@ -51,14 +55,13 @@ private:
   void leave();
 
   Term getTerm(unsigned variable) { return program.variables[variable].term; }
-  SmallVector<unsigned> bindVariables(ValueRange values);
-  using Source = std::variant<Value, Term>;
-  void define(unsigned variable, unsigned at, Source source);
-  unsigned addAssign(Operation *op, ArrayRef<unsigned> variables,
-                     ValueRange values);
+  Term getCount(Value cursor);
+  Term getVariable(Value value);
+  void setSteps(unsigned counter, std::array<unsigned, 2> places);
   void use(Term term, unsigned at);
   void extendLife(unsigned variable, unsigned at);
-  void addEntry(unsigned variable, unsigned at, Source source);
+  void addEntry(unsigned at, Assign::Entry entry);
+  void define(unsigned variable);
   void completeAssigns();
 
   Program &program;
@@ -67,13 +70,21 @@ private:
   Translator translator;
   unsigned actor;
   std::vector<Instruction> &code;
-  const Nest *nest = nullptr;
+  Nest *nest = nullptr;
   bool isSkimming = false;
+  /// Whether reads are in a skimmed loop, and so have no one time.
+  bool isTimeless = false;
 
-  /// The entries of `Assign`s, which are made only for variables that are used.
-  DenseMap<unsigned, SmallVector<std::pair<unsigned, Source>, 2>> definitions;
+  /// The two `Assign`s of each op that is followed.
+  DenseMap<Operation *, std::array<unsigned, 2>> assigns;
+  /// What the variables hold that no `Assign` sets yet. Most never need to be
+  /// set.
+  DenseMap<unsigned, Value> passedValues;
+  DenseMap<unsigned, SmallVector<std::pair<unsigned, Term>, 2>> definitions;
   /// For the actor's own variables, the first instruction that sets each.
   DenseMap<unsigned, unsigned> births;
+  /// For those that an `scf.for` carries, the test after each step.
+  DenseMap<unsigned, unsigned> repeats;
   SmallVector<std::pair<Term, unsigned>> uses;
 };
 } // namespace
@@ -96,7 +107,8 @@ Outline::Outline(Survey &survey, ArrayRef<Operation *> part,
     ops = llvm::filter_to_vector<6>(
         llvm::make_pointer_range(*block), [&](Operation *op) {
           return included.contains(op) ||
-                 isa<tile::AssertOp, tile::AssumeOp, tile::GridOp>(op);
+                 isa<scf::IfOp, tile::AssertOp, tile::AssumeOp, tile::GridOp>(
+                     op);
         });
 }
 
@@ -117,25 +129,46 @@ unsigned Program::addVariable(const Interval &range) {
   return index;
 }
 
-SmallVector<unsigned> Emitter::bindVariables(ValueRange values) {
-  return llvm::map_to_vector(values, [&](Value value) {
-    unsigned variable = program.addVariable(getRange(value.getType()));
-    translator.bind(value, getTerm(variable));
-    return variable;
-  });
+void Program::addCounter(unsigned channel) {
+  if (counters.contains(channel))
+    return;
+  counters[channel] = {addVariable()};
+  variables.back().isCount = true;
 }
 
-void Emitter::define(unsigned variable, unsigned at, Source source) {
-  definitions[variable].emplace_back(at, source);
-  births.try_emplace(variable, at);
+/// Returns what the variable of `cursor` is a distance from.
+Term Emitter::getCount(Value cursor) {
+  std::optional<unsigned> ring = survey.findRingOf(cursor);
+  return ring && program.counters.contains(*ring)
+             ? getTerm(program.counters.at(*ring).variable)
+             : program.algebra.getConstant(0);
 }
 
-unsigned Emitter::addAssign(Operation *op, ArrayRef<unsigned> variables,
-                            ValueRange values) {
-  unsigned at = add(op, Assign());
-  for (auto [variable, value] : llvm::zip_equal(variables, values))
-    define(variable, at, value);
-  return at;
+Term Emitter::getVariable(Value value) {
+  Operation *op = value.getDefiningOp();
+  Operation *owner = op ? op : value.getParentBlock()->getParentOp();
+  if (!assigns.contains(owner))
+    return {};
+  if (auto loop = dyn_cast_or_null<scf::ForOp>(op))
+    return translator.translate(
+        loop.getRegionIterArg(cast<OpResult>(value).getResultNumber()));
+  if (auto loop = dyn_cast<scf::WhileOp>(owner);
+      loop && (op || value.getParentBlock() != loop.getBeforeBody()))
+    return {};
+
+  unsigned variable = program.addVariable(getRange(value.getType()));
+  passedValues[variable] = value;
+  Term count = getCount(value);
+  if (!count.isConstant())
+    program.counters[*survey.findRingOf(value)].cursors.push_back(variable);
+  return getTerm(variable) + count;
+}
+
+void Emitter::setSteps(unsigned counter, std::array<unsigned, 2> places) {
+  auto [start, next] = places;
+  definitions[counter] = {{start, program.algebra.getConstant(0)},
+                          {next, getTerm(counter) + 1}};
+  births[counter] = start;
 }
 
 void Emitter::use(Term term, unsigned at) {
@@ -146,31 +179,67 @@ void Emitter::use(Term term, unsigned at) {
 void Emitter::extendLife(unsigned variable, unsigned at) {
   auto birth = births.find(variable);
   unsigned first = birth == births.end() ? 0 : birth->second + 1;
+  auto cover = [&](unsigned from, unsigned to) {
+    SmallVector<Variable::Span, 2> &spans = program.variables[variable].spans;
+    auto *span = llvm::find_if(spans, [&](const Variable::Span &other) {
+      return other.actor == actor && other.first == from;
+    });
+    if (span == spans.end())
+      spans.push_back({actor, from, to});
+    else
+      span->last = std::max(span->last, to);
+  };
+
+  // What an `scf.for` carries is dead from its last use to the end of the step.
+  unsigned repeat = repeats.lookup(variable);
   for (const Nest *loop = code[at].nest; loop; loop = loop->parent)
-    if (loop->steps && first <= loop->first && loop->first <= at)
+    if (loop->steps && first <= loop->first && loop->first <= at &&
+        loop->last != repeat)
       at = std::max(at, loop->last);
-  SmallVector<Variable::Span, 2> &spans = program.variables[variable].spans;
-  if (spans.empty() || spans.back().actor != actor)
-    spans.push_back({actor, first, at});
-  spans.back().last = std::max(spans.back().last, at);
+  bool isAfter = repeat && at >= repeat;
+  cover(first, isAfter ? first : at);
+  if (repeat)
+    cover(repeat, isAfter ? at : repeat);
 }
 
-void Emitter::addEntry(unsigned variable, unsigned at, Source source) {
-  Assign::Entry entry{variable};
-  if (const Value *value = std::get_if<Value>(&source)) {
-    entry.value = translator.translate(*value);
-    entry.needsCases = isa<ring::CursorType>(value->getType()) ||
-                       value->getType().hasTrait<tma::InSharedMemory>();
-  } else {
-    entry.value = std::get<Term>(source);
-  }
+void Emitter::addEntry(unsigned at, Assign::Entry entry) {
   std::get<Assign>(code[at].action).entries.push_back(entry);
-
   // The variables of a loop are set again when states meet at its entry.
   const Branch *next = at + 1 < code.size()
                            ? std::get_if<Branch>(&code[at + 1].action)
                            : nullptr;
   use(entry.value, next && next->kind == Branch::Enter ? at + 1 : at);
+}
+
+/// Adds the entries that set `variable`, unless they are there.
+void Emitter::define(unsigned variable) {
+  for (auto [at, term] : std::exchange(definitions[variable], {}))
+    addEntry(at, {variable, term});
+  Value value = std::exchange(passedValues[variable], {});
+  if (!value)
+    return;
+
+  std::array<Value, 2> sources;
+  Operation *owner = value.getDefiningOp();
+  if (auto branch = dyn_cast_or_null<scf::IfOp>(owner)) {
+    unsigned position = cast<OpResult>(value).getResultNumber();
+    sources = {branch.thenYield().getOperand(position),
+               branch.elseYield().getOperand(position)};
+  } else {
+    owner = value.getParentBlock()->getParentOp();
+    auto loop = cast<LoopLikeOpInterface>(owner);
+    unsigned position =
+        cast<BlockArgument>(value).getArgNumber() - isa<scf::ForOp>(owner);
+    sources = {loop.getInits()[position], loop.getYieldedValues()[position]};
+  }
+  bool needsCases = isa<ring::CursorType>(value.getType()) ||
+                    value.getType().hasTrait<tma::InSharedMemory>();
+  births[variable] = assigns[owner].front();
+  if (isa<scf::ForOp>(owner))
+    repeats[variable] = assigns[owner].back() + 1;
+  for (auto [at, source] : llvm::zip_equal(assigns.lookup(owner), sources))
+    addEntry(at, {variable, translator.translate(source) - getCount(value),
+                  needsCases});
 }
 
 void Emitter::completeAssigns() {
@@ -179,9 +248,8 @@ void Emitter::completeAssigns() {
     forEachAtom(term, HasVariable, [&, at = at](const Atom &atom) {
       if (atom.kind != Atom::Variable)
         return;
+      define(atom.index);
       extendLife(atom.index, at);
-      for (auto [place, source] : std::exchange(definitions[atom.index], {}))
-        addEntry(atom.index, place, source);
     });
   }
 }
@@ -230,23 +298,23 @@ LogicalResult Emitter::emitLoop(scf::ForOp loop) {
     assume(loop, choose(isNonNegative(total - 1), isOpen, negate(isOpen)));
   }
 
+  if (nest && nest->condition)
+    nest->innerSteps = total;
+
   unsigned counter = program.addVariable(Interval::atLeast(0));
   Term steps = getTerm(counter);
   translator.bindSteps(loop, steps);
   translator.bind(loop.getInductionVar(), first + steps * step);
-  SmallVector<unsigned> carried = bindVariables(loop.getRegionIterArgs());
-  for (auto [result, variable] : llvm::zip_equal(loop.getResults(), carried))
-    translator.bind(result, getTerm(variable));
 
-  define(counter, addAssign(loop, carried, loop.getInitArgs()),
-         program.algebra.getConstant(0));
+  assigns[loop][0] = add(loop, Assign());
   Nest &inner = enter({}, steps, total - steps);
   Term goesOn = isNonNegative(inner.stepsLeft - 1);
   unsigned entry = add(loop, Branch{Branch::Enter, goesOn});
   inner.first = code.size();
   if (failed(emit(*loop.getBody())))
     return failure();
-  define(counter, addAssign(loop, carried, loop.getYieldedValues()), steps + 1);
+  assigns[loop][1] = add(loop, Assign());
+  setSteps(counter, assigns[loop]);
   inner.last = add(loop, Branch{Branch::Repeat, goesOn});
   setTargets(entry, inner.first, code.size());
   setTargets(inner.last, inner.first, code.size());
@@ -258,10 +326,8 @@ LogicalResult Emitter::emitLoop(scf::WhileOp loop) {
   unsigned counter = program.addVariable(Interval::atLeast(0));
   Term steps = getTerm(counter);
   translator.bindSteps(loop, steps);
-  SmallVector<unsigned> carried = bindVariables(loop.getBeforeArguments());
 
-  define(counter, addAssign(loop, carried, loop.getInits()),
-         program.algebra.getConstant(0));
+  assigns[loop][0] = add(loop, Assign());
   Nest &inner = enter({}, steps);
   inner.first = code.size();
   if (failed(emit(*loop.getBeforeBody())))
@@ -272,7 +338,8 @@ LogicalResult Emitter::emitLoop(scf::WhileOp loop) {
   unsigned test = add(loop, Branch{Branch::Repeat, goesOn});
   if (failed(emit(*loop.getAfterBody())))
     return failure();
-  define(counter, addAssign(loop, carried, loop.getYieldedValues()), steps + 1);
+  assigns[loop][1] = add(loop, Assign());
+  setSteps(counter, assigns[loop]);
   leave();
   inner.last = add(loop, Jump{inner.first});
   setTargets(test, test + 1, code.size());
@@ -282,17 +349,16 @@ LogicalResult Emitter::emitLoop(scf::WhileOp loop) {
 
 LogicalResult Emitter::emitBranch(scf::IfOp branch) {
   Term condition = translator.translate(branch.getCondition());
-  SmallVector<unsigned> results = bindVariables(branch.getResults());
   enter(condition);
   unsigned test = add(branch, Branch{Branch::If, condition});
   if (failed(emit(*branch.thenBlock())))
     return failure();
-  addAssign(branch, results, branch.thenYield().getResults());
+  assigns[branch][0] = add(branch, Assign());
   unsigned skip = add(branch, Jump());
   if (branch.elseBlock()) {
     if (failed(emit(*branch.elseBlock())))
       return failure();
-    addAssign(branch, results, branch.elseYield().getResults());
+    assigns[branch][1] = add(branch, Assign());
   }
   setTargets(test, test + 1, skip + 1);
   std::get<Jump>(code[skip].action).target = code.size();
@@ -314,9 +380,9 @@ void Emitter::emitProtocol(Operation *op, unsigned channel) {
     return;
   }
 
-  Term cursor = translator.translate(op->getOperand(1));
+  Term cursor = translator.translate(op->getOperand(1)) -
+                getTerm(program.counters.at(channel).variable);
   use(cursor, code.size());
-  use(getTerm(program.counters.at(channel)), code.size());
   if (isa<ring::CommitOp, ring::ReleaseOp>(op)) {
     add(op, Close{channel, side, cursor});
     return;
@@ -332,7 +398,7 @@ void Emitter::emitProtocol(Operation *op, unsigned channel) {
 static std::pair<Interval, bool> getBytes(Operation *op, Value pointer) {
   if (isa<tma::DeallocOp>(op))
     return {{}, true};
-  Type type = pointer.getType();
+  Type type = tma::dropCluster(pointer.getType());
   if (isa<tma::ViewType>(type) || isa<tma::ReadOp, tma::WriteOp>(op))
     return {Interval::between(0, tma::getNumBytes(type) - 1),
             !isa<tile::ReadElementOp>(op)};
@@ -340,20 +406,19 @@ static std::pair<Interval, bool> getBytes(Operation *op, Value pointer) {
 }
 
 void Emitter::emitAccess(Operation *op, const Touch &touch, Engine engine) {
-  if (isa<tma::ClusterType, tma::MBarrierType>(touch.pointer.getType()))
+  if (isa<tma::MBarrierType>(tma::dropCluster(touch.pointer.getType())))
     return;
   Access access{.isWrite = touch.isWrite, .engine = engine};
   for (Value origin : survey.origins.get(touch.pointer)) {
-    if (std::optional<unsigned> ring = survey.findRing(origin);
-        ring && program.counters.contains(*ring)) {
-      access.mayBeStage = true;
-      use(getTerm(program.counters.at(*ring)), code.size());
-    }
-    if (!survey.isExchanged(origin))
+    if (std::optional<unsigned> ring = survey.findRing(origin))
+      access.mayBeStage |= program.counters.contains(*ring);
+    if (!survey.isFollowed(origin) ||
+        (program.onlyMemory && origin != program.onlyMemory))
       continue;
     unsigned number = access.buffers.emplace_back(survey.getNumber(origin));
     if (!program.buffers.contains(number))
-      program.buffers[number] = {program.addVariable(), program.addVariable()};
+      program.buffers[number] = {program.addVariable(), program.addVariable(),
+                                 survey.isExchanged(origin)};
     use(getTerm(program.buffers[number].touches), code.size());
     if (touch.isWrite)
       use(getTerm(program.buffers[number].writes), code.size());
@@ -369,29 +434,27 @@ void Emitter::emitAccess(Operation *op, const Touch &touch, Engine engine) {
 }
 
 static Engine getEngine(Operation *op) {
-  if (auto mma = dyn_cast<tile::MmaOp>(op))
-    return mma.getAsync() ? Engine::Products : Engine::Threads;
-  if (isa<tile::MmaWaitOp>(op))
-    return Engine::Products;
-  return isAsynchronous(op) ? Engine::Stores : Engine::Threads;
+  return isa<tile::MmaOp, tile::MmaWaitOp>(op) ? Engine::Products
+                                               : Engine::Stores;
 }
 
 void Emitter::emitAccesses(Operation *op) {
-  Engine engine = getEngine(op);
   // What is skimmed may not happen, so it must not be taken to end an access.
   if (!isSkimming && isAsynchronous(op)) {
     TypeSwitch<Operation *>(op)
         .Case<tile::MmaWaitOp, tma::StoreWaitOp>([&](auto wait) {
-          add(op, Finish{engine, static_cast<int64_t>(wait.getPending())});
+          add(op,
+              Finish{getEngine(op), static_cast<int64_t>(wait.getPending())});
         })
         .Default([&](Operation *) {
-          if (engine == Engine::Threads)
-            add(op, Finish{Engine::Products, 0});
+          if (!outlastsIssue(op) && !isa<tma::StoreGroupOp>(op))
+            add(op, Finish{getEngine(op), 0});
           else if (!op->getParentOfType<tma::StoreGroupOp>())
-            add(op, Issue{engine});
+            add(op, Issue{getEngine(op)});
         });
   }
 
+  Engine engine = outlastsIssue(op) ? getEngine(op) : Engine::Threads;
   size_t first = code.size();
   for (const Touch &touch : getTouches(op))
     emitAccess(op, touch, engine);
@@ -399,25 +462,44 @@ void Emitter::emitAccesses(Operation *op) {
   for (const Instruction &instruction : ArrayRef(code).drop_front(first))
     for (unsigned buffer : std::get<Access>(instruction.action).buffers)
       writes = writes + getTerm(program.buffers[buffer].writes);
-  if (op->getNumResults() == 0 || writes.isConstant())
+  if (op->getNumResults() == 0 || writes.isConstant() || isTimeless)
     return;
   unsigned time = program.addVariable();
-  define(time, add(op, Assign()), writes);
+  births[time] = add(op, Assign());
+  definitions[time] = {{births[time], writes}};
   translator.bindWrites(op, getTerm(time));
 }
 
-void Emitter::emitAssumptions(Operation *op) {
+/// `op` runs if `guard` holds.
+void Emitter::emitAssumptions(Operation *op, Term guard) {
   if (auto grid = dyn_cast<tile::GridOp>(op)) {
-    for (auto [index, extent] : llvm::enumerate(grid.getExtents())) {
-      auto dim = static_cast<gpu::Dimension>(index);
-      Term size = translator.getGridSize(dim);
-      assume(op, isEqual(size, translator.translate(extent)));
-      assume(op, isNonNegative(size - translator.getBlockIndex(dim) - 1));
-    }
+    for (auto [dim, extent] : llvm::enumerate(grid.getExtents()))
+      assume(op,
+             isEqual(translator.getGridSize(static_cast<gpu::Dimension>(dim)),
+                     translator.translate(extent)));
   } else if (isa<tile::AssertOp, tile::AssumeOp>(op) &&
              op->getOperand(0).getType().isInteger(1)) {
-    assume(op, translator.translate(op->getOperand(0)));
+    Term fails = negate(translator.translate(op->getOperand(0)));
+    assume(op, negate(conjoin(guard, fails)));
+  } else if (auto branch = dyn_cast<scf::IfOp>(op);
+             branch && !outline.followed.contains(op)) {
+    Term condition = translator.translate(branch.getCondition());
+    for (Operation &inner : branch.getThenRegion().getOps())
+      emitAssumptions(&inner, conjoin(guard, condition));
+    for (Operation &inner : branch.getElseRegion().getOps())
+      emitAssumptions(&inner, conjoin(guard, negate(condition)));
   }
+}
+
+bool Emitter::writesExchanged(Operation *op) {
+  WalkResult result = op->walk([&](Operation *nested) -> WalkResult {
+    for (auto [pointer, isWrite] : getTouches(nested))
+      for (Value origin : survey.origins.get(pointer))
+        if (isWrite && survey.isExchanged(origin))
+          return failure();
+    return success();
+  });
+  return result.wasInterrupted();
 }
 
 LogicalResult Emitter::emit(Operation *op) {
@@ -425,7 +507,8 @@ LogicalResult Emitter::emit(Operation *op) {
     emitProtocol(op, *channel);
     return success();
   }
-  emitAssumptions(op);
+  if (program.precision == Precision::Full)
+    emitAssumptions(op, program.algebra.getConstant(1));
   emitAccesses(op);
 
   bool runsOnce = isa<tile::HelperOp, tma::ElectOp, tma::StoreGroupOp>(op);
@@ -440,6 +523,9 @@ LogicalResult Emitter::emit(Operation *op) {
                              "this kind of op");
         });
   llvm::SaveAndRestore skimming(isSkimming, isSkimming || !runsOnce);
+  llvm::SaveAndRestore timeless(
+      isTimeless,
+      isTimeless || (isa<LoopLikeOpInterface>(op) && writesExchanged(op)));
   for (Region &region : op->getRegions())
     for (Block &block : region)
       if (failed(emit(block)))
@@ -455,30 +541,54 @@ LogicalResult Emitter::emit(Block &block) {
                  }));
 }
 
+/// Emits what a role takes over from the kernel's body.
+void Emitter::emitPrologue() {
+  Operation *lastBarrier = nullptr;
+  for (Operation &op : *survey.kernel.getBody()) {
+    if (tma::isClusterBarrier(&op))
+      lastBarrier = &op;
+    if (actor == 0 && program.precision == Precision::Full)
+      emitAssumptions(&op, program.algebra.getConstant(1));
+  }
+  if (!isa_and_nonnull<tma::ClusterArriveOp>(lastBarrier))
+    return;
+  program.addCounter(Survey::clusterChannel);
+  emitProtocol(lastBarrier, Survey::clusterChannel);
+}
+
 LogicalResult Emitter::run() {
   Operation *group = survey.actors[actor].group;
-  if (actor == 0 && group != survey.kernel &&
-      program.precision == Precision::Full)
-    for (Operation &op : *survey.kernel.getBody())
-      emitAssumptions(&op);
+  if ((group == survey.kernel) != bool(program.onlyMemory))
+    return success();
+  using enum gpu::Dimension;
+  if (program.precision == Precision::Full &&
+      (actor == 0 || program.onlyMemory))
+    for (gpu::Dimension dim : {x, y, z})
+      assume(survey.kernel, isNonNegative(translator.getGridSize(dim) -
+                                          translator.getBlockIndex(dim) - 1));
+  if (group != survey.kernel)
+    emitPrologue();
   if (failed(emit(group->getRegion(0).front())))
     return failure();
   completeAssigns();
   return success();
 }
 
-std::unique_ptr<Program> Program::build(Survey &survey,
-                                        ArrayRef<Operation *> part,
+std::unique_ptr<Program> Program::build(Survey &survey, const Part &part,
                                         Precision precision) {
   auto program = std::make_unique<Program>();
   program->precision = precision;
   program->code.resize(survey.actors.size());
-  for (Operation *op : part)
-    if (std::optional<unsigned> channel = survey.findChannel(op);
-        channel && !program->counters.contains(*channel))
-      program->counters[*channel] = program->addVariable();
+  program->onlyMemory = part.memory;
+  for (Operation *op : part.ops)
+    if (std::optional<unsigned> channel = survey.findChannel(op))
+      program->addCounter(*channel);
 
-  Outline outline(survey, part, precision);
+  // To leave out a start or a wait only makes accesses seem to last longer.
+  ArrayRef<Operation *> ops = part.ops;
+  if (precision != Precision::Full)
+    ops = ops.drop_front(part.numBefore).drop_back(part.numAfter);
+  Outline outline(survey, ops, precision);
   Translator outer(survey, program->algebra);
   for (unsigned actor : llvm::seq(survey.actors.size()))
     if (failed(Emitter(*program, survey, outline, outer, actor).run()))

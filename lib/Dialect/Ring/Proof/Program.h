@@ -17,9 +17,7 @@ namespace tilering::proof {
 
 /// A proof tries these in turn, since each costs more than the one before.
 enum class Precision : uint8_t {
-  /// Takes an access under any control flow to happen, and a minimum or a
-  /// select
-  /// for just some number.
+  /// Takes each access to happen, and does not look into minima and selects.
   Coarse,
   /// Tells the cases of those apart.
   Cases,
@@ -33,13 +31,16 @@ enum class Engine : uint8_t { Threads, Products, Stores };
 
 /// A loop or a branch around an instruction.
 struct Nest {
-  const Nest *parent;
+  Nest *parent;
   /// Null for a loop.
   Term condition;
   /// Null for a branch. Only an `scf.for` knows how many are left.
   Term steps, stepsLeft;
   /// The instructions that a loop repeats.
   unsigned first = 0, last = 0;
+  /// The steps of the last `scf.for` right inside a branch, which may be
+  /// guarding it.
+  Term innerSteps;
 };
 
 /// Sets variables, all at once.
@@ -79,7 +80,8 @@ struct Assume {
 /// An acquire or a wait, or the second half of a barrier.
 struct Open {
   unsigned channel, side;
-  /// Null for a barrier, which has no views either.
+  /// The distance from the channel's count. Null for a barrier, which has no
+  /// views either.
   Term cursor;
   unsigned viewVariable;
 };
@@ -92,7 +94,7 @@ struct Close {
 
 struct Access {
   Term pointer;
-  /// The exchanged buffers that the pointer may be in.
+  /// The followed buffers that the pointer may be in.
   llvm::SmallVector<unsigned, 1> buffers;
   bool mayBeStage;
   /// The offsets from the pointer that the op may touch, and whether it touches
@@ -132,23 +134,34 @@ struct Variable {
 
   Term term;
   llvm::SmallVector<Span, 2> spans;
+  bool isCount = false;
 };
 
 struct Program {
   /// Emits a warning, and returns null, at control flow that it cannot follow.
-  static std::unique_ptr<Program> build(Survey &survey,
-                                        llvm::ArrayRef<mlir::Operation *> part,
+  static std::unique_ptr<Program> build(Survey &survey, const Part &part,
                                         Precision precision);
 
   unsigned addVariable(const Interval &range = {});
+  void addCounter(unsigned channel);
 
-  /// The variables of an exchanged buffer. The first counts its writes, and the
+  /// The variables of a followed buffer. The first counts its writes, and the
   /// second serves only to be live while the buffer is in use.
   struct Buffer {
     unsigned writes, touches;
+    bool isExchanged;
+  };
+
+  /// The variable that counts the stages which a channel's first side has
+  /// opened. The variables of cursors hold distances from it, so they are zero
+  /// while the ring rests, and the count itself is mostly not needed.
+  struct Counter {
+    unsigned variable;
+    llvm::SmallVector<unsigned> cursors;
   };
 
   Precision precision;
+  mlir::Value onlyMemory;
   /// Making terms changes nothing that the program says.
   mutable Algebra algebra;
   /// The instructions of each actor.
@@ -156,8 +169,7 @@ struct Program {
   llvm::SmallVector<std::unique_ptr<Nest>> nests;
   /// A variable that has not been set is zero.
   llvm::SmallVector<Variable, 0> variables;
-  /// For each ring, the variable that counts the stages acquired.
-  llvm::DenseMap<unsigned, unsigned> counters;
+  llvm::DenseMap<unsigned, Counter> counters;
   llvm::DenseMap<unsigned, Buffer> buffers;
 };
 

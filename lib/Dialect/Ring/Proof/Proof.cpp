@@ -24,21 +24,23 @@ static void attachPath(InFlightDiagnostic &diagnostic, ArrayRef<Note> path) {
   attach(diagnostic, path.take_back(last));
 }
 
-static InFlightDiagnostic doubt(Operation *op, StringRef claim) {
-  return emitWarning(op->getLoc()) << "cannot show that " << claim;
+static bool isRefutation(const Finding &finding) {
+  return finding.witness.outcome == Witness::Found;
 }
 
 static Verdict report(tile::KernelOp kernel, const Finding &finding) {
   const auto &[op, text] = finding.fault->notes.front();
-  bool isRefuted = finding.witness.outcome == Witness::Found;
+  bool isRefuted = isRefutation(finding);
   // `emitOpError` would print all of the op before the notes.
   InFlightDiagnostic diagnostic =
-      isRefuted ? emitError(op->getLoc()) : doubt(op, finding.fault->claim);
-  if (isRefuted)
+      isRefuted ? emitError(op->getLoc()) : emitWarning(op->getLoc());
+  if (isRefuted) {
     diagnostic << "'" << op->getName() << "' op " << text;
-  else
+  } else {
+    diagnostic << "cannot show that " << finding.fault->claim;
     diagnostic.attachNote(op->getLoc())
-        << "if a launch can take the path below, the op " << text;
+        << "for all that the proof knows, '" << op->getName() << "' " << text;
+  }
   attach(diagnostic, ArrayRef(finding.fault->notes).drop_front());
   if (!finding.witness.inputs.empty())
     diagnostic.attachNote(kernel.getLoc())
@@ -47,37 +49,41 @@ static Verdict report(tile::KernelOp kernel, const Finding &finding) {
   return isRefuted ? Verdict::Refuted : Verdict::Unknown;
 }
 
-static Verdict provePart(Survey &survey, ArrayRef<Operation *> part) {
-  Operation *suspect = part.front();
-  StringRef claim = "the schedule is right: it has too many states";
+static Verdict provePart(Survey &survey, const Part &part) {
+  // Only the text of its fault is read once its program is gone.
+  Finding suspicion;
   std::unique_ptr<Program> program;
   for (Precision precision :
        {Precision::Coarse, Precision::Cases, Precision::Full}) {
     program = Program::build(survey, part, precision);
     if (!program)
       return Verdict::Unknown;
+    // Most faults are near the start, and the last induction is slow to fail.
+    if (precision == Precision::Full)
+      if (Finding finding = searchExactly(survey, *program, /*isBrief=*/true);
+          isRefutation(finding))
+        return report(survey.kernel, finding);
     Finding finding = searchByInduction(survey, *program);
     if (finding.isProof)
       return Verdict::Proved;
-    if (finding.fault) {
-      suspect = finding.fault->notes.front().op;
-      claim = finding.fault->claim;
-    }
+    if (finding.fault)
+      suspicion = std::move(finding);
   }
 
-  Finding finding = searchExactly(survey, *program);
+  Finding finding = searchExactly(survey, *program, /*isBrief=*/false);
   if (finding.isProof)
     return Verdict::Proved;
-  if (finding.fault)
-    return report(survey.kernel, finding);
-  doubt(suspect, claim);
+  if (finding.fault || suspicion.fault)
+    return report(survey.kernel, finding.fault ? finding : suspicion);
+  emitWarning(part.ops.front()->getLoc(),
+              "cannot show that the schedule is right: it has too many states");
   return Verdict::Unknown;
 }
 
 Verdict proof::proveSchedule(tile::KernelOp kernel) {
   ring::SpecializeOp specialize = ring::getSpecialization(kernel);
   if (specialize &&
-      specialize.getNumWarps() > std::numeric_limits<Actors>::digits) {
+      specialize.getNumWarps() >= std::numeric_limits<Actors>::digits) {
     specialize.emitOpError("has more warps than a block can");
     return Verdict::Refuted;
   }
@@ -86,8 +92,8 @@ Verdict proof::proveSchedule(tile::KernelOp kernel) {
     return Verdict::Refuted;
   Verdict verdict =
       survey->usesMBarriers ? Verdict::RingsProved : Verdict::Proved;
-  for (ArrayRef<Operation *> part : survey->parts)
-    if (verdict != Verdict::Refuted && !part.empty())
+  for (const Part &part : survey->parts)
+    if (verdict != Verdict::Refuted)
       verdict = std::max(verdict, provePart(*survey, part));
   return verdict;
 }

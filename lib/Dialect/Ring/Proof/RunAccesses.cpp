@@ -35,6 +35,12 @@ Runner::Status Runner::useStage(const Access &access, const Atom &memory,
     return fail(stageClaim,
                 Note{getOp(), "uses a view of a stage that is closed"},
                 number.isConstant());
+  ArrayRef<Side> sides = survey.channels[memory.index].sides;
+  if (access.isWrite && side != 0 && sides.size() > 2 &&
+      sides[side].stride == 1)
+    return fail("no other consumer touches what this op writes",
+                Note{getOp(), "writes a stage that other consumers hold"},
+                /*isCertain=*/false);
   if (access.engine != Engine::Threads)
     state.hazards.lend(actor, getOp(),
                        {memory.index, side, int64_t(number.getConstant())},
@@ -63,6 +69,37 @@ Interval Runner::findOffsets(Term offset, Evaluator &evaluator) {
   return Interval::exactly(least);
 }
 
+static StringRef getVerb(const Hazard &hazard) {
+  if (isa<tilering::tma::DeallocOp>(hazard.op))
+    return "frees";
+  return hazard.isWrite ? "writes" : "reads";
+}
+
+Runner::Status Runner::reportRace(const Hazard &later, const Hazard &earlier) {
+  auto covers = [](const Hazard &lhs, const Hazard &rhs) {
+    return lhs.isExact && (rhs.isExact || rhs.bytes.isWithin(lhs.bytes));
+  };
+  bool isCertain = covers(later, earlier) || covers(earlier, later);
+  if (!earlier.flight.isOver())
+    return fail(
+        "all reads of the buffer that this op changes have finished",
+        {{later.op, formatv("{0} a buffer that an unfinished {1} still reads",
+                            getVerb(later), nameWork(earlier.op))},
+         {earlier.op, "that starts here"}},
+        isCertain);
+
+  std::string rival =
+      formatv("{0} {1}", getName(earlier.actor), getVerb(earlier));
+  bool isOrdered = earlier.orderedFor & only(actor);
+  return fail("this access to a shared buffer is ordered against other roles",
+              {{later.op,
+                formatv("races: {0} {1} a buffer that {2}{3}", getName(actor),
+                        getVerb(later), rival,
+                        isOrdered ? " first" : ", and nothing orders the two")},
+               {earlier.op, rival + " it here"}},
+              isCertain);
+}
+
 Runner::Status Runner::useBuffer(const Access &access, unsigned buffer,
                                  const Interval &offsets) {
   Hazard hazard{actor,
@@ -72,20 +109,9 @@ Runner::Status Runner::useBuffer(const Access &access, unsigned buffer,
                 access.isExact && (offsets.isPoint() || !access.bytes.min),
                 access.isWrite,
                 {access.engine}};
-  if (std::optional<Hazard> other = state.hazards.add(hazard)) {
-    auto covers = [](const Hazard &lhs, const Hazard &rhs) {
-      return lhs.isExact && (rhs.isExact || rhs.bytes.isWithin(lhs.bytes));
-    };
-    std::string rival =
-        getName(other->actor) + (other->isWrite ? " writes" : " reads");
-    return fail("this access to a shared buffer is ordered against other roles",
-                {{getOp(), formatv("races: {0} {1} a buffer that {2}, and "
-                                   "nothing orders the two",
-                                   getName(actor),
-                                   access.isWrite ? "writes" : "reads", rival)},
-                 {other->op, rival + " it here"}},
-                covers(hazard, *other) || covers(*other, hazard));
-  }
+  if (std::optional<Hazard> other =
+          state.hazards.add(hazard, program.buffers.at(buffer).isExchanged))
+    return reportRace(hazard, *other);
   if (unsigned writes = program.buffers.at(buffer).writes; access.isWrite)
     state.setValue(writes, state.getValue(writes, algebra) + 1);
   return Status::Moved;

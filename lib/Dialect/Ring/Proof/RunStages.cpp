@@ -32,10 +32,13 @@ bool Runner::isAsAtStart(unsigned channel) {
 
 /// Returns the number of a stage of a ring, counted from the kernel's start.
 Term Runner::getNumber(unsigned channel, int64_t number) {
-  return state.getValue(program.counters.at(channel), algebra) + number;
+  return state.getValue(program.counters.at(channel).variable, algebra) +
+         number;
 }
 
 std::string Runner::nameStage(unsigned channel, int64_t number) {
+  if (!machine.isExact)
+    return "a stage";
   std::string name;
   llvm::raw_string_ostream(name)
       << "stage " << getNumber(channel, number).getConstant();
@@ -67,7 +70,7 @@ std::optional<Stage> Runner::findObstacle(const Open &open) {
 /// A cursor holds a stage's slot and the parity of its lap, and no more.
 bool Runner::isAt(Term cursor, Stage stage, Evaluator &evaluator) {
   Term place = state.substitute(evaluator.resolve(cursor, /*needsCases=*/true));
-  Term distance = place - getNumber(stage.channel, stage.number);
+  Term distance = place - stage.number;
   Int period(2 * survey.channels[stage.channel].getNumStages());
   return !*evaluator.isNonNegative(floorMod(distance, period) - 1);
 }
@@ -82,15 +85,16 @@ Runner::Status Runner::execute(const Open &open, Evaluator &evaluator) {
   if (!channel.ring && own.opened == own.closed)
     return fail("each wait at a barrier follows an arrival",
                 Note{getOp(), "follows no 'tma.cluster_arrive'"});
+  auto name = [&] { return nameStage(open.channel, own.opened); };
+  if (channel.ring &&
+      !isAt(open.cursor, {open.channel, open.side, own.opened}, evaluator))
+    return fail("this cursor is at the next stage",
+                Note{getOp(), "must open " + name() +
+                                  " next, but its cursor is elsewhere"});
   if (findObstacle(open))
     return Status::Stays;
 
-  auto name = [&] { return nameStage(open.channel, own.opened); };
   if (channel.ring) {
-    if (!isAt(open.cursor, {open.channel, open.side, own.opened}, evaluator))
-      return fail("this cursor is at the next stage",
-                  Note{getOp(), "must open " + name() +
-                                    " next, but its cursor is elsewhere"});
     Term side = algebra.getConstant(open.side);
     state.setValue(open.viewVariable,
                    algebra.get({Atom::Stage, open.channel, {}, {side}}) +
@@ -111,7 +115,11 @@ Runner::Status Runner::execute(const Open &open, Evaluator &evaluator) {
   for (Progress &side : sides)
     side = {side.opened - 1, side.closed - 1};
   state.hazards.renumber(open.channel);
-  state.setValue(program.counters.at(open.channel), getNumber(open.channel, 1));
+  const Program::Counter &counter = program.counters.at(open.channel);
+  state.setValue(counter.variable, getNumber(open.channel, 1));
+  for (unsigned cursor : counter.cursors)
+    if (program.variables[cursor].isLive(state.positions))
+      state.setValue(cursor, state.getValue(cursor, algebra) - 1);
   return next();
 }
 
@@ -136,7 +144,7 @@ Runner::Status Runner::execute(const Close &close, Evaluator &evaluator) {
       return fail("all reads of the stage that this op closes have finished",
                   {{getOp(),
                     formatv("closes a stage that an unfinished {0} still reads",
-                            isa<tile::MmaOp>(reader) ? "product" : "store")},
+                            nameWork(reader))},
                    {reader, "that starts here"}});
     record(
         [&] { return (close.side == 0 ? "commits " : "releases ") + name(); });
@@ -170,6 +178,11 @@ Operation *Runner::findLast(unsigned channel, unsigned side, bool isOpening) {
 }
 
 void Runner::checkEnd() {
+  if (Operation *store = state.hazards.findStore()) {
+    fail("this store is awaited",
+         Note{store, "is not awaited by the body or the role that starts it"});
+    return;
+  }
   for (const auto &[index, sides] : state.progress) {
     const Channel &channel = survey.channels[index];
     for (auto [side, own] : llvm::enumerate(sides)) {

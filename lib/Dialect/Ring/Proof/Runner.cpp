@@ -14,8 +14,8 @@ Runner::Status Runner::next() {
 
 Runner::Status Runner::fail(StringRef claim, ArrayRef<Note> notes,
                             bool isCertain) {
-  round.faults.push_back(
-      {claim, to_vector<2>(notes), isCertain, state.facts, state.lastStep});
+  round.faults.push_back({claim, to_vector<2>(notes), isCertain, state.facts,
+                          state.choices, state.lastStep});
   return Status::PathEnds;
 }
 
@@ -71,7 +71,12 @@ Runner::Status Runner::step() {
   const Instruction *instruction = state.getNext(program, actor);
   if (!instruction)
     return Status::Stays;
+  // What the launch or an assertion checks is no reason for a fault.
+  bool isChoice = !std::holds_alternative<Assume>(instruction->action) ||
+                  isa<mlir::LoopLikeOpInterface>(instruction->op);
   auto fork = [&](Term term) {
+    if (machine.isExact && isChoice)
+      state.choices.push_back(term);
     round.forks.emplace_back(state).facts.assume(term, Interval::atMost(-1));
     state.facts.assume(term, Interval::atLeast(0));
     return true;
@@ -83,9 +88,24 @@ Runner::Status Runner::step() {
 }
 
 void Runner::prune() {
-  std::erase_if(state.values, [&](const auto &entry) {
-    return !program.variables[entry.first].isLive(state.positions);
-  });
+  auto dropDead = [&](function_ref<bool(const Variable &, unsigned)> isKept) {
+    std::erase_if(state.values, [&](const auto &entry) {
+      const Variable &variable = program.variables[entry.first];
+      return !variable.isLive(state.positions) &&
+             !isKept(variable, entry.first);
+    });
+  };
+  dropDead([](const Variable &variable, unsigned) { return variable.isCount; });
+  // Views are numbered by the counts, and so are the stages in messages.
+  SmallVector<unsigned> needed;
+  for (auto [variable, value] : state.values)
+    for (const auto &[atom, factor] : value.getAddends())
+      if (atom->kind == Atom::Stage)
+        needed.push_back(program.counters.at(atom->index).variable);
+  if (!machine.isExact)
+    dropDead([&](const Variable &, unsigned index) {
+      return is_contained(needed, index);
+    });
   std::erase_if(state.progress,
                 [&](const auto &entry) { return isAsAtStart(entry.first); });
   state.hazards.prune(program, state.positions);

@@ -54,8 +54,12 @@ private:
   Status useStage(const Access &access, const Atom &memory, Term pointer);
   Status useBuffer(const Access &access, unsigned buffer,
                    const Interval &offsets);
+  Status reportRace(const Hazard &later, const Hazard &earlier);
   Interval findOffsets(Term offset, Evaluator &evaluator);
 
+  static llvm::StringRef nameWork(mlir::Operation *op) {
+    return mlir::isa<tile::MmaOp>(op) ? "product" : "store";
+  }
   std::string getName(unsigned who) { return survey.actors[who].getName(); }
   mlir::Operation *getOp() { return state.getNext(program, actor)->op; }
 

@@ -13,7 +13,8 @@ namespace {
 /// Limits a search to time that is linear in the size of the program.
 class Budget {
 public:
-  explicit Budget(const Program &program) {
+  explicit Budget(int64_t paths) : left(paths) {}
+  explicit Budget(const Program &program) : left(50'000) {
     for (const std::vector<Instruction> &code : program.code)
       left += 200 * code.size();
   }
@@ -27,7 +28,7 @@ public:
   }
 
 private:
-  int64_t left = 50'000;
+  int64_t left;
 };
 
 /// The states that have yet to go on, with one for each key. Taking the least
@@ -35,6 +36,13 @@ private:
 /// outer ones.
 using Frontier = std::map<Key, std::pair<State, SmallVector<Term>>>;
 } // namespace
+
+static bool isAtEndOfStep(const State &state, const Program &program) {
+  return llvm::any_of(state.getActors(), [&](unsigned actor) {
+    const Branch *branch = state.getBranch(program, actor);
+    return branch && branch->kind == Branch::Repeat;
+  });
+}
 
 /// An actor that has yet to come to a loop will compute its first values
 /// afresh. It would not find them equal to the parameters of one that stands
@@ -66,14 +74,8 @@ static void enqueue(Frontier &frontier, State state, const Program &program) {
     return both.constrain(other);
   }
   other = both.generalize(program.algebra);
-  recomputeFirstValues(other, program);
-}
-
-static bool isAtEndOfStep(const State &state, const Program &program) {
-  return llvm::any_of(state.getActors(), [&](unsigned actor) {
-    const Branch *branch = state.getBranch(program, actor);
-    return branch && branch->kind == Branch::Repeat;
-  });
+  if (!isAtEndOfStep(other, program))
+    recomputeFirstValues(other, program);
 }
 
 Finding tilering::proof::searchByInduction(const Survey &survey,
@@ -106,20 +108,22 @@ Finding tilering::proof::searchByInduction(const Survey &survey,
 }
 
 Finding tilering::proof::searchExactly(const Survey &survey,
-                                       const Program &program) {
+                                       const Program &program, bool isBrief) {
   // Paths multiply at each decision, and most that meet are alike.
   constexpr unsigned maxForksAtKey = 8;
   constexpr unsigned maxDoubtfulFaults = 64;
 
   Machine machine(survey, program, /*isExact=*/true);
-  Budget budget(program);
+  Budget budget = isBrief ? Budget(500) : Budget(program);
   Finding finding{.isProof = true};
   std::map<Key, unsigned> forks;
   std::queue<State> queue;
   unsigned doubtful = 0;
   for (Round round = machine.start();; queue.pop()) {
     for (const Fault &fault : round.faults) {
-      Witness witness = Witness::find(fault.facts, survey.actors.size() == 1);
+      Witness witness =
+          Witness::find(fault.facts, fault.choices,
+                        /*readsAreFree=*/bool(program.onlyMemory));
       if (witness.outcome == Witness::Found && fault.isCertain)
         return {false, fault, machine.getPath(fault), witness};
       if (witness.outcome != Witness::Impossible && !finding.fault)

@@ -23,7 +23,8 @@ Finding searchByInduction(const Survey &survey, const Program &program);
 /// Takes the paths as they are, shortest first, until a launch is seen to come
 /// to a fault. Failing that, it returns the first fault that it cannot rule
 /// out.
-Finding searchExactly(const Survey &survey, const Program &program);
+Finding searchExactly(const Survey &survey, const Program &program,
+                      bool isBrief);
 
 } // namespace tilering::proof
 

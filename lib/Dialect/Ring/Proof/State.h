@@ -39,6 +39,8 @@ struct State {
   Hazards hazards;
   Facts facts;
 
+  /// In an exact state, the terms that the path has made a choice about.
+  llvm::SmallVector<Term, 0> choices;
   /// The actors that may pass one more branch in this round.
   Actors mayBranch = 0;
   /// Where the path to this state ends in the machine's history, counting
@@ -48,7 +50,7 @@ struct State {
 
 /// Returns how many facts an answer may combine, beyond the first.
 inline unsigned getEffort(Precision precision) {
-  return llvm::to_underlying(precision);
+  return precision == Precision::Full ? 2 : 0;
 }
 
 /// Answers questions about the program's terms in one state.

@@ -46,6 +46,8 @@ Outlook Outlook::of(State &state, const Program &program) {
         evaluator.decide(nest->condition);
       else
         watched.push_back(nest->steps);
+      if (nest->innerSteps && program.precision != Precision::Coarse)
+        watched.push_back(evaluator.resolve(nest->innerSteps));
       if (!nest->stepsLeft)
         continue;
       watched.push_back(evaluator.resolve(nest->stepsLeft));

@@ -2,15 +2,13 @@
 
 #include "Survey.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace tilering;
 using namespace tilering::proof;
 using namespace tilering::ring;
-
-/// The barriers of the block and those of the cluster come first.
-enum : unsigned { BlockChannel, ClusterChannel };
 
 std::string Actor::getName() const {
   auto role = dyn_cast<RoleOp>(ThreadGroupOpInterface(group).getOperation());
@@ -30,9 +28,16 @@ bool proof::isAsynchronous(Operation *op) {
   if (auto mma = dyn_cast<tile::MmaOp>(op))
     return mma.getAsync() || mma.getUnit() == tile::MmaUnit::Warpgroup;
   if (auto store = dyn_cast<tile::StoreOp>(op))
-    return store.getAsync();
+    return store.getAsync() || store.getVia() == tile::CopyEngine::Tma;
   return isa<tile::MmaWaitOp, tma::GroupedCopyOpInterface, tma::StoreGroupOp,
              tma::StoreWaitOp>(op);
+}
+
+bool proof::outlastsIssue(Operation *op) {
+  if (auto mma = dyn_cast<tile::MmaOp>(op))
+    return mma.getAsync();
+  auto store = dyn_cast<tile::StoreOp>(op);
+  return store ? store.getAsync() : isa<tma::GroupedCopyOpInterface>(op);
 }
 
 static bool isRingOp(Operation *op) {
@@ -64,8 +69,26 @@ struct Parties {
   LogicalResult collect(Value ring);
 
   SetVector<Operation *> producers, consumers;
+  SmallVector<Value> cursors;
 };
 } // namespace
+
+/// Nothing in the producer can wait for a fill to land.
+static LogicalResult checkFills(Value view) {
+  auto fills = llvm::make_filter_range(view.getUsers(), llvm::IsaPred<FillOp>);
+  for (Operation *fill : fills) {
+    for (Operation *other : view.getUsers()) {
+      if (other == fill ||
+          (isa<FillOp>(other) && insideMutuallyExclusiveRegions(fill, other)))
+        continue;
+      InFlightDiagnostic error = view.getDefiningOp()->emitOpError(
+          "has a view that 'ring.fill' writes, which can have no other use");
+      error.attachNote(other->getLoc()) << "it is used here";
+      return error;
+    }
+  }
+  return success();
+}
 
 LogicalResult Parties::collect(Value ring) {
   for (OpOperand &use : ring.getUses()) {
@@ -82,11 +105,10 @@ LogicalResult Parties::collect(Value ring) {
     (isa<AcquireOp, CommitOp>(op) ? producers : consumers)
         .insert(getThreadGroup(op));
 
+    cursors.push_back(op->getOperand(1));
     for (Value view : op->getResults())
-      if (llvm::any_of(view.getUsers(), llvm::IsaPred<FillOp>) &&
-          !llvm::all_of(view.getUsers(), llvm::IsaPred<FillOp>))
-        return op->emitOpError(
-            "has a view that the producer touches while 'ring.fill' writes it");
+      if (failed(checkFills(view)))
+        return failure();
   }
   return success();
 }
@@ -95,7 +117,7 @@ LogicalResult Survey::addRing(CreateOp ring) {
   Parties parties;
   if (failed(parties.collect(ring)))
     return failure();
-  auto &[producers, consumers] = parties;
+  auto &[producers, consumers, places] = parties;
   if (producers.empty() != consumers.empty())
     return ring.emitOpError()
            << "has no " << (producers.empty() ? "producer" : "consumer");
@@ -128,14 +150,38 @@ LogicalResult Survey::addRing(CreateOp ring) {
            << "needs a multiple of " << turns << " stages for " << turns
            << " consumers that take turns";
 
+  for (Value cursor : places)
+    addCursor(cursor, channels.size());
   rings[ring] = channels.size();
   channels.push_back(std::move(channel));
   return success();
 }
 
+void Survey::addCursor(Value cursor, unsigned channel) {
+  SmallVector<Value> worklist{cursor};
+  while (!worklist.empty()) {
+    Value value = worklist.pop_back_val();
+    if (!isa<CursorType>(value.getType()) ||
+        !cursors.try_emplace(value, channel).second)
+      continue;
+    llvm::append_range(worklist, getPassedValues(value));
+    if (Operation *op = value.getDefiningOp(); op && !op->getNumRegions())
+      llvm::append_range(worklist, op->getOperands());
+  }
+}
+
+static std::optional<unsigned> lookUp(const DenseMap<Value, unsigned> &channels,
+                                      Value value) {
+  auto found = channels.find(value);
+  return found == channels.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::optional<unsigned> Survey::findRing(Value origin) const {
-  auto found = rings.find(origin);
-  return found == rings.end() ? std::nullopt : std::optional(found->second);
+  return lookUp(rings, origin);
+}
+
+std::optional<unsigned> Survey::findRingOf(Value cursor) const {
+  return lookUp(cursors, cursor);
 }
 
 std::optional<unsigned> Survey::findChannel(Operation *op) const {
@@ -145,7 +191,7 @@ std::optional<unsigned> Survey::findChannel(Operation *op) const {
   if (tma::isClusterBarrier(op) ||
       (sync && sync.getScope() == tma::Scope::Block))
     if (op->getParentOfType<RoleOp>())
-      return tma::isClusterBarrier(op) ? ClusterChannel : BlockChannel;
+      return tma::isClusterBarrier(op) ? clusterChannel : blockChannel;
   return std::nullopt;
 }
 
@@ -163,36 +209,49 @@ unsigned Survey::getSide(unsigned channel, unsigned actor,
 // Memory
 //===----------------------------------------------------------------------===//
 
-/// Returns true for shared memory of which all roles have the same.
-static bool isCommonBuffer(Value origin) {
+static bool isBuffer(Value origin) {
+  return isa_and_nonnull<tma::AllocOp, tma::DynamicSharedOp>(
+      origin.getDefiningOp());
+}
+
+/// Returns true for shared memory that any role may reach.
+bool Survey::isCommonBuffer(Value origin) const {
   auto alloc = origin.getDefiningOp<tma::AllocOp>();
-  return alloc ? !alloc->getParentOfType<RoleOp>()
-               : origin.getDefiningOp<tma::DynamicSharedOp>() != nullptr;
+  return isBuffer(origin) && (!alloc || !alloc->getParentOfType<RoleOp>() ||
+                              origins.isHidden(origin));
 }
 
 void Survey::findExchanges() {
   // The one role that touches each buffer, or null if several actors do.
   DenseMap<Value, RoleOp> users;
+  bool mayBeGuarded = false;
   kernel.walk([&](Operation *op) {
     SmallVector<Touch, 2> touches = getTouches(op);
     auto role = touches.empty() ? nullptr : op->getParentOfType<RoleOp>();
+    usesMBarriers |=
+        isa<tile::FetchOp, tma::SignallingCopyOpInterface, tma::WaitOp>(op);
     for (auto [pointer, isWrite] : touches) {
       for (Value origin : origins.get(pointer)) {
         if (isWrite)
           written.insert(origin);
         if (isWrite && role)
           writtenByRoles.insert(origin);
+        if (isBuffer(origin) && outlastsIssue(op))
+          lent.insert(origin);
         if (!role || !isCommonBuffer(origin))
           continue;
-        usesMBarriers |= isa<tma::WaitOp>(op);
+        mayBeGuarded |= isa<tma::WaitOp>(op);
+        // Each instance has its own copy of what its role allocates.
+        bool isOwn = role->isAncestor(origin.getDefiningOp()) &&
+                     origin.getDefiningOp<tma::AllocOp>();
         if (RoleOp &user = users.try_emplace(origin, role).first->second;
-            user != role || role.getInstances() > 1)
+            user != role || (role.getInstances() > 1 && !isOwn))
           user = nullptr;
       }
     }
   });
   for (auto [buffer, user] : users)
-    if (!user && writtenByRoles.contains(buffer) && !usesMBarriers)
+    if (!user && writtenByRoles.contains(buffer) && !mayBeGuarded)
       exchanged.insert(buffer);
 }
 
@@ -204,7 +263,8 @@ bool Survey::mayBeStage(Value pointer) {
 Stability Survey::getStability(Value origin, Operation *reader) const {
   if (isa<BlockArgument>(origin) && !written.contains(origin))
     return Stability::Constant;
-  if (!isCommonBuffer(origin) || !reader->getParentOfType<RoleOp>())
+  if (!isCommonBuffer(origin) || origins.isHidden(origin) ||
+      !reader->getParentOfType<RoleOp>())
     return Stability::Changing;
   if (exchanged.contains(origin))
     return Stability::Exchanged;
@@ -217,54 +277,60 @@ Stability Survey::getStability(Value origin, Operation *reader) const {
 //===----------------------------------------------------------------------===//
 
 void Survey::divide() {
-  // Positions in `ops`. Asynchronous ops concern every ring that is in use
+  // Positions in `ops`. Asynchronous ops concern all memory that is in use
   // around them.
   SmallVector<Operation *> ops;
-  SmallVector<SmallVector<size_t>> ofChannel(channels.size());
+  llvm::MapVector<Value, SmallVector<size_t>> ofMemory;
   SmallVector<size_t> asynchronous;
   DenseMap<Operation *, std::pair<size_t, size_t>> spans;
+  SpecializeOp specialize = getSpecialization(kernel);
   for (Operation &statement : *kernel.getBody()) {
     size_t begin = ops.size();
     statement.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      llvm::SmallSetVector<unsigned, 2> touched;
-      if (std::optional<unsigned> channel = findChannel(op))
-        touched.insert(*channel);
-      bool isExchange = false;
-      for (const Touch &touch : getTouches(op)) {
-        for (Value origin : origins.get(touch.pointer)) {
-          if (std::optional<unsigned> ring = findRing(origin))
-            touched.insert(*ring);
-          isExchange |= exchanged.contains(origin);
-        }
-      }
-      for (unsigned channel : touched)
-        ofChannel[channel].push_back(ops.size());
+      llvm::SmallSetVector<Value, 2> touched;
+      if (isRingOp(op))
+        touched.insert(lookThroughCapture(op->getOperand(0)));
+      for (const Touch &touch : getTouches(op))
+        for (Value origin : origins.get(touch.pointer))
+          if (rings.contains(origin) || lent.contains(origin) ||
+              (&statement == specialize && exchanged.contains(origin)))
+            touched.insert(origin);
+      if (&statement != specialize)
+        for (Value origin : touched)
+          ofMemory[origin].push_back(ops.size());
       if (isAsynchronous(op))
         asynchronous.push_back(ops.size());
-      if (!touched.empty() || isExchange || isAsynchronous(op))
+      if (!touched.empty() || findChannel(op) || isAsynchronous(op))
         ops.push_back(op);
     });
     spans[&statement] = {begin, ops.size()};
   }
-  if (SpecializeOp specialize = getSpecialization(kernel)) {
-    parts.emplace_back(ArrayRef(ops).drop_front(spans[specialize].first));
-    return;
-  }
 
+  size_t end = specialize ? spans[specialize].first : ops.size();
   auto getSpan = [&](size_t position) {
     return spans[kernel.getBody()->findAncestorOpInBlock(*ops[position])];
   };
-  for (ArrayRef<size_t> own : ofChannel) {
-    if (own.empty())
-      continue;
+  for (auto &[origin, own] : ofMemory) {
+    // A store from a buffer may be awaited after the buffer's last use.
+    size_t last = getSpan(own.back()).second;
+    if (lent.contains(origin) && !isa<tma::DeallocOp>(ops[own.back()]))
+      last = end;
     SmallVector<size_t> positions;
     std::set_union(own.begin(), own.end(),
                    llvm::lower_bound(asynchronous, getSpan(own.front()).first),
-                   llvm::lower_bound(asynchronous, getSpan(own.back()).second),
+                   llvm::lower_bound(asynchronous, last),
                    std::back_inserter(positions));
-    parts.push_back(llvm::map_to_vector(
-        positions, [&](size_t position) { return ops[position]; }));
+    Part &part = parts.emplace_back(Part{origin});
+    for (size_t position : positions) {
+      part.ops.push_back(ops[position]);
+      part.numBefore += position < own.front();
+      part.numAfter += position > own.back() && rings.contains(origin);
+    }
   }
+  if (specialize && !parts.empty())
+    actors.push_back({kernel});
+  if (end < ops.size())
+    parts.push_back({Value(), llvm::to_vector(ArrayRef(ops).drop_front(end))});
 }
 
 FailureOr<Survey> Survey::take(tile::KernelOp kernel) {

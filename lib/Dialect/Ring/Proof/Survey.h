@@ -43,8 +43,22 @@ enum class Stability : uint8_t {
   Changing,
 };
 
+/// What can be proved apart. Roles are one part. Outside them, no ring or
+/// buffer can hold up another.
+struct Part {
+  /// The one ring or buffer that the part is about, or null for the roles.
+  mlir::Value memory;
+  /// In the program's order.
+  llvm::SmallVector<mlir::Operation *> ops;
+  /// How many asynchronous ops precede and follow those on the memory itself.
+  size_t numBefore = 0, numAfter = 0;
+};
+
 class Survey {
 public:
+  /// The channels of the barriers, which come before those of the rings.
+  static constexpr unsigned blockChannel = 0, clusterChannel = 1;
+
   /// Emits an error if a ring does not have one producer and its consumers.
   static mlir::FailureOr<Survey> take(tile::KernelOp kernel);
 
@@ -54,6 +68,8 @@ public:
   /// Returns the side of `channel` on which `actor` runs `op`.
   unsigned getSide(unsigned channel, unsigned actor, mlir::Operation *op) const;
 
+  /// Returns a ring that `cursor`, or one that is made from it, is used on.
+  std::optional<unsigned> findRingOf(mlir::Value cursor) const;
   bool mayBeStage(mlir::Value pointer);
 
   /// Gives each buffer a number.
@@ -64,36 +80,49 @@ public:
   bool isExchanged(mlir::Value origin) const {
     return exchanged.contains(origin);
   }
+  /// Returns true also for a buffer that an engine reads while threads go on.
+  bool isFollowed(mlir::Value origin) const {
+    return isExchanged(origin) || lent.contains(origin);
+  }
   Stability getStability(mlir::Value origin, mlir::Operation *reader) const;
 
   tile::KernelOp kernel;
+  llvm::SmallVector<tile::SameSizeOp> equalSizes;
+  llvm::SmallVector<tile::AssumeOp> assumptions;
   Origins origins;
+  /// The kernel's own body comes last, unless roles leave it nothing to prove.
   llvm::SmallVector<Actor, 2> actors;
   llvm::SmallVector<Channel> channels;
-  /// The parts that can be proved apart, each as its ops in the program's
-  /// order. Roles are one part. Without roles, no ring can hold up another.
-  llvm::SmallVector<llvm::SmallVector<mlir::Operation *>, 1> parts;
-  /// Whether roles order each other by mbarriers, which the proof does not
+  llvm::SmallVector<Part, 1> parts;
+  /// Whether the kernel has mbarriers of its own, which the proof does not
   /// follow.
   bool usesMBarriers = false;
 
 private:
-  explicit Survey(tile::KernelOp kernel) : kernel(kernel), origins(kernel) {}
+  explicit Survey(tile::KernelOp kernel)
+      : kernel(kernel), equalSizes(kernel.getOps<tile::SameSizeOp>()),
+        assumptions(kernel.getOps<tile::AssumeOp>()), origins(kernel) {}
 
   void addActors();
   mlir::LogicalResult addRing(ring::CreateOp ring);
+  void addCursor(mlir::Value cursor, unsigned channel);
   void addBarriers();
+  bool isCommonBuffer(mlir::Value origin) const;
   void findExchanges();
   void divide();
 
-  llvm::DenseMap<mlir::Value, unsigned> rings, numbers;
-  llvm::DenseSet<mlir::Value> exchanged;
+  llvm::DenseMap<mlir::Value, unsigned> rings, cursors, numbers;
+  llvm::DenseSet<mlir::Value> exchanged, lent;
   /// The origins that are written at all, and those that are inside roles.
   llvm::DenseSet<mlir::Value> written, writtenByRoles;
 };
 
-/// Returns true if `op` starts or waits for products or stores.
+/// Returns true if `op` starts or waits for products or stores. Copies that
+/// signal an mbarrier do not count.
 bool isAsynchronous(mlir::Operation *op);
+
+/// Returns true for a product or a store that goes on after it has returned.
+bool outlastsIssue(mlir::Operation *op);
 
 } // namespace tilering::proof
 

@@ -13,18 +13,23 @@ using namespace tilering::proof;
 // Uniquing
 //===----------------------------------------------------------------------===//
 
+/// Much of a proof's time goes here, so this is cheaper than `hash_combine`.
+static size_t mix(size_t code, size_t more) {
+  return (code ^ (code >> 29) ^ more) * 0x9E3779B97F4A7C15;
+}
+
 hash_code TermStorage::hash() const {
-  hash_code code = hash_value(constant);
+  size_t code = hash_value(constant);
   for (const auto &[atom, factor] : addends)
-    code = hash_combine(code, atom, factor);
-  return code;
+    code = mix(mix(code, atom->id), hash_value(factor));
+  return code >> 16;
 }
 
 hash_code Atom::hash() const {
-  hash_code code = hash_combine(kind, index, label);
+  size_t code = mix(mix(kind, index), hash_value(label));
   for (Term operand : operands)
-    code = hash_combine(code, operand.getId());
-  return code;
+    code = mix(code, operand.getId());
+  return code >> 16;
 }
 
 Term Algebra::getSum(ArrayRef<Addend> addends, const Int &constant) {
@@ -57,6 +62,7 @@ static uint8_t getTraits(const Atom &atom) {
   case Atom::Reading:
     return (traits & ~HasCases) | HasChangingMemory;
   case Atom::Input:
+    return (traits & ~HasCases) | HasInput;
   case Atom::Opaque:
     return traits & ~HasCases;
   case Atom::Test:
@@ -100,6 +106,8 @@ Int Term::getFactor(const Atom *atom) const {
 Term Term::plus(Term other, const Int &factor) const {
   if (factor == 0)
     return *this;
+  if (factor == 1 && isConstant() && getConstant() == 0)
+    return other;
   SmallVector<Addend, 4> sum;
   ArrayRef<Addend> own = getAddends();
   for (const Addend &addend : other.getAddends()) {
@@ -116,7 +124,8 @@ Term Term::plus(Term other, const Int &factor) const {
 }
 
 Term Term::operator+(int64_t addend) const {
-  return getAlgebra().getSum(getAddends(), getConstant() + addend);
+  return addend ? getAlgebra().getSum(getAddends(), getConstant() + addend)
+                : *this;
 }
 
 Term Term::operator*(const Int &factor) const {
@@ -344,6 +353,11 @@ Term Rewriter::operator()(Term term) {
     }
     changed.emplace_back(replacement, factor);
   }
+  if (all_of(term.getAddends(), [&](const Addend &addend) {
+        return done.lookup_or(addend.atom, addend.atom->term) ==
+               addend.atom->term;
+      }))
+    return term;
   Term result = term.getAlgebra().getSum(kept, term.getConstant());
   for (const auto &[replacement, factor] : changed)
     result = result.plus(replacement, factor);

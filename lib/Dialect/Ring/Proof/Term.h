@@ -29,6 +29,7 @@ enum Traits : uint8_t {
   HasChangingMemory = 8,
   /// A test or a choice that no opaque function hides.
   HasCases = 16,
+  HasInput = 32,
 };
 
 struct Addend {

@@ -20,15 +20,18 @@ static constexpr unsigned maxDepth = 256;
 
 Translator::Translator(Survey &survey, Algebra &algebra)
     : survey(survey), algebra(algebra) {
-  for (auto op : survey.kernel.getOps<tile::SameSizeOp>())
+  for (tile::SameSizeOp op : survey.equalSizes)
     learn(op);
-  for (auto op : survey.kernel.getOps<tile::AssumeOp>())
+  for (tile::AssumeOp op : survey.assumptions)
     learn(op);
 }
 
-Translator::Translator(Translator &outer, unsigned actor)
+Translator::Translator(Translator &outer, unsigned actor,
+                       std::function<Term(Value)> getVariable)
     : survey(outer.survey), algebra(outer.algebra), outer(&outer),
-      instance(survey.actors[actor].instance) {}
+      getVariable(std::move(getVariable)),
+      instance(survey.actors[actor].instance),
+      isInRole(isa<ring::RoleOp>(*survey.actors[actor].group)) {}
 
 //===----------------------------------------------------------------------===//
 // Inputs
@@ -119,7 +122,20 @@ void Translator::learn(tile::AssumeOp op) {
 // Opaque functions
 //===----------------------------------------------------------------------===//
 
-/// Each role has its own layouts, which change no value.
+/// Returns true if the bits of the results of `op` depend on how it is spread
+/// over threads, or on what the optimizer makes of it.
+static bool mayRoundAnyWay(Operation *op) {
+  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
+    return flagged.getFastMathFlagsAttr() &&
+           flagged.getFastMathFlagsAttr().getValue() !=
+               arith::FastMathFlags::none;
+  return isa<tile::MmaOp, tile::ReduceOp, tile::ScanOp>(op) &&
+         llvm::any_of(op->getResultTypes(), [](Type type) {
+           return isa<FloatType>(getElementTypeOrSelf(type));
+         });
+}
+
+/// Each role has its own layouts, which change no other value.
 static Type dropLayout(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor ? tensor.dropEncoding() : type;
@@ -327,8 +343,8 @@ Term Translator::computePointer(OpResult result) {
         return move(stage.getIndex(), getFieldOffset(type, op->getNumResults()),
                     getFieldOffset(type, result.getResultNumber()));
       })
-      .Case<tma::CastOp, tma::FromGenericUncheckedOp, tma::PermuteOp,
-            tma::ToClusterOp, tma::ToGenericOp>(
+      .Case<tma::CastOp, tma::FromGenericUncheckedOp, tma::PeerOp,
+            tma::PermuteOp, tma::ToClusterOp, tma::ToGenericOp>(
           [&](auto cast) { return translate(cast.getSource()); })
       .Default(Term());
 }
@@ -397,6 +413,8 @@ Term Translator::computeResult(OpResult result) {
                     matchPattern(result, m_ConstantInt(&number)))
     return algebra.getConstant(
         Int(number.getBitWidth() == 1 ? number.zext(2) : number));
+  if (mayRoundAnyWay(op))
+    return getUnique(result);
   if (Term known = computeKnownOp(result))
     return known;
   SmallVector<Touch, 2> touches = getTouches(op);
@@ -433,9 +451,10 @@ Term Translator::computeArgument(BlockArgument argument) {
 }
 
 Term Translator::compute(Value value) {
-  if (outer && ring::getSpecialization(survey.kernel) &&
-      !value.getParentRegion()->getParentOfType<ring::RoleOp>())
+  if (isInRole && !value.getParentRegion()->getParentOfType<ring::RoleOp>())
     return outer->translate(value);
+  if (Term variable = getVariable ? getVariable(value) : Term())
+    return variable;
   if (auto argument = dyn_cast<BlockArgument>(value))
     return computeArgument(argument);
   if (nesting == maxDepth)

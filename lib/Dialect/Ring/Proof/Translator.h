@@ -22,7 +22,10 @@ class Translator {
 public:
   /// Translates the kernel's arguments, and all that the roles capture.
   Translator(Survey &survey, Algebra &algebra);
-  Translator(Translator &outer, unsigned actor);
+  /// `getVariable` sees each value that control flow passes on, and returns
+  /// null if the program does not follow that.
+  Translator(Translator &outer, unsigned actor,
+             std::function<Term(mlir::Value)> getVariable);
 
   Term translate(mlir::Value value);
 
@@ -63,7 +66,9 @@ private:
   Survey &survey;
   Algebra &algebra;
   Translator *outer = nullptr;
+  std::function<Term(mlir::Value)> getVariable;
   int64_t instance = 0;
+  bool isInRole = false;
   llvm::DenseMap<mlir::Value, Term> terms;
   llvm::DenseMap<mlir::Operation *, Term> clocks;
   /// What the launch has checked some inputs to be equal to.

@@ -28,7 +28,7 @@ using Alternatives = SmallVector<Constraints, 2>;
 
 class Solver {
 public:
-  explicit Solver(const Facts &facts);
+  Solver(const Facts &facts, ArrayRef<Term> choices);
   Witness solve(bool readsAreFree);
 
 private:
@@ -41,6 +41,7 @@ private:
   SmallVector<std::string> describe(const IntegerPolyhedron &system) const;
 
   SetVector<const Atom *> atoms;
+  DenseSet<const Atom *> chosen;
   SmallVector<Alternatives, 0> clauses;
   /// Whether the search has covered all the solutions of the facts.
   bool isComplete = true;
@@ -104,7 +105,9 @@ void Solver::collect(const Constraints &constraints) {
       atoms.insert(addend.atom);
 }
 
-Solver::Solver(const Facts &facts) {
+Solver::Solver(const Facts &facts, ArrayRef<Term> choices) {
+  forEachAtom(choices, HasInput,
+              [&](const Atom &atom) { chosen.insert(&atom); });
   collect(clauses.emplace_back().emplace_back(facts.getAll()));
   for (size_t next = 0; next < atoms.size() && next <= maxUnknowns; ++next)
     for (const Constraints &constraints :
@@ -198,7 +201,7 @@ Solver::describe(const IntegerPolyhedron &system) const {
 
   SmallVector<std::string> inputs;
   for (auto [atom, value] : llvm::zip(atoms, values))
-    if (atom->kind == Atom::Input)
+    if (atom->kind == Atom::Input && chosen.contains(atom))
       llvm::raw_string_ostream(inputs.emplace_back())
           << cast<StringAttr>(atom->label).getValue() << " is " << value;
   return inputs;
@@ -217,7 +220,8 @@ Witness Solver::solve(bool readsAreFree) {
   return {Witness::Found, describe(*solved)};
 }
 
-Witness Witness::find(const Facts &facts, bool readsAreFree) {
+Witness Witness::find(const Facts &facts, ArrayRef<Term> choices,
+                      bool readsAreFree) {
   return facts.getAll().empty() ? Witness{Found}
-                                : Solver(facts).solve(readsAreFree);
+                                : Solver(facts, choices).solve(readsAreFree);
 }

@@ -10,11 +10,12 @@ namespace tilering::proof {
 struct Witness {
   /// Solves `facts` in integers. `readsAreFree` says that what is read from
   /// changing memory has nothing to do with the other inputs.
-  static Witness find(const Facts &facts, bool readsAreFree);
+  static Witness find(const Facts &facts, llvm::ArrayRef<Term> choices,
+                      bool readsAreFree);
 
   enum Outcome : uint8_t { Unknown, Impossible, Found };
   Outcome outcome = Unknown;
-  /// Such as "'n' is 1", for each input that matters.
+  /// Such as "'n' is 1", for each input in the `choices`.
   llvm::SmallVector<std::string> inputs;
 };
 

@@ -19,14 +19,13 @@ struct CheckPass : ring::impl::RingCheckPassBase<CheckPass> {
   void runOnOperation() override {
     tile::KernelOp kernel = getOperation();
     markAllAnalysesPreserved();
-    if (!ring::getSpecialization(kernel) &&
-        kernel.getOps<ring::CreateOp>().empty())
-      return;
-
     Verdict verdict = proof::proveSchedule(kernel);
     if (verdict == Verdict::Refuted)
       return signalPassFailure();
-    if (!remarks || kernel.getVariantOf() || verdict == Verdict::Unknown)
+    bool hasSchedule = ring::getSpecialization(kernel) ||
+                       !kernel.getOps<ring::CreateOp>().empty();
+    if (!remarks || !hasSchedule || kernel.getVariantOf() ||
+        verdict == Verdict::Unknown)
       return;
     InFlightDiagnostic remark = emitRemark(kernel.getLoc(), "schedule proved");
     if (verdict == Verdict::RingsProved)

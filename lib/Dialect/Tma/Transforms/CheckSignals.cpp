@@ -121,6 +121,14 @@ LogicalResult Signals::checkBytes() {
   };
   if (!hasKnownBytes || !isRegular(hasCopy) || !isRegular(hasAnnouncement))
     return success();
+  // What one place lacks, another may make up.
+  auto errs = [&](auto compare) {
+    return llvm::any_of(balances.values(), [&](const Balance &balance) {
+      return compare(balance.expected, balance.copied);
+    });
+  };
+  if (errs(std::less()) && errs(std::greater()))
+    return success();
 
   for (const auto &[expected, copied, announcement, copy] : balances.values()) {
     if (expected == copied)

@@ -290,14 +290,15 @@ void FenceInserter::fenceFetchedTiles(WaitOp wait) {
 /// What one thread has waited for is, to the others, an access by that thread.
 void FenceInserter::recordElectedWait(WaitOp wait, State &state) {
   // Of a pair of mbarriers, the one that no load signals tells only that
-  // reads have ended.
+  // reads of the loaded memory have ended.
   bool isWrite = llvm::any_of(roots.get(wait.getMbarrier()), [&](Value root) {
     return signalledFields.lookup_or(root, anyField) &
            getFieldMask(wait.getMbarrier());
   });
   for (Value root : exchangedRoots)
     if (!loadedRoots.contains(root) || isGuardedBy(root, wait.getMbarrier()))
-      state[{wait, root}] = {isWrite, {Reach::Thread, Reach::Thread}};
+      state[{wait, root}] = {isWrite || !loadedRoots.contains(root),
+                             {Reach::Thread, Reach::Thread}};
 }
 
 void FenceInserter::record(Operation *op, State &state) {

@@ -195,7 +195,7 @@ tile.kernel @barrier_under_a_product() {
   ring.specialize {
     ring.role "math" warps 4 captures(%buffer = %buffer : !view) {
       %zero = arith.constant dense<0.0> : tensor<64x64xf32>
-      // expected-note @below {{'math' reads it here}}
+      // expected-note @below {{that starts here}}
       %started = tile.mma async %buffer, %buffer, %zero by warpgroup
           : !view, !view -> tensor<64x64xf32>
       tma.sync block
@@ -204,7 +204,7 @@ tile.kernel @barrier_under_a_product() {
     ring.role "load" warps 4 captures(%buffer = %buffer : !view) {
       %zero = arith.constant dense<0.0> : tensor<64x64xf16>
       tma.sync block
-      // expected-error @below {{races: 'load' writes a buffer that 'math' reads}}
+      // expected-error @below {{writes a buffer that an unfinished product still reads}}
       tile.write %zero, %buffer : !view
     }
   }
@@ -221,8 +221,92 @@ tile.kernel @freed_while_read() {
       tile.read %buffer : !view
     }
     ring.role "math" warps 4 captures(%buffer = %buffer : !view) {
-      // expected-error @below {{races: 'math' writes a buffer that 'load' reads}}
+      // expected-error @below {{races: 'math' frees a buffer that 'load' reads}}
       tma.dealloc %buffer : !view
     }
   }
+}
+
+// -----
+
+!view = !tma.view<64xf32>
+!tiles = !tile.partition<64, memref<?xf32>>
+
+tile.kernel @buffer_written_under_a_store(%Y: memref<?xf32>, %i: index) {
+  %tiles = tile.partition %Y : !tiles
+  %zeros = arith.constant dense<0.0> : tensor<64xf32>
+  %buffer = tma.alloc : !view
+  tile.store async %buffer, %tiles[%i] via tma : !tiles, !view
+  // expected-error @below {{writes a buffer that an unfinished store still reads}}
+  tile.write %zeros, %buffer : !view
+}
+
+// -----
+
+!view = !tma.view<64xf32>
+!tiles = !tile.partition<64, memref<?xf32>>
+
+tile.kernel @store_outlasts_the_body(%Y: memref<?xf32>, %i: index) {
+  %tiles = tile.partition %Y : !tiles
+  %buffer = tma.alloc : !view
+  // expected-error @below {{is not awaited by the body or the role that starts it}}
+  tile.store async %buffer, %tiles[%i] via tma : !tiles, !view
+  ring.specialize {
+    ring.role "math" warps 4 {
+    }
+  }
+}
+
+// -----
+
+!view = !tma.view<64xf32>
+
+tile.kernel @read_after_it_is_freed() {
+  %buffer = tma.alloc : !view
+  ring.specialize {
+    ring.role "math" warps 4 captures(%buffer = %buffer : !view) {
+      tma.dealloc %buffer : !view
+      tma.sync block
+    }
+    ring.role "load" warps 4 captures(%buffer = %buffer : !view) {
+      tma.sync block
+      // expected-error @below {{races: 'load' reads a buffer that 'math' frees first}}
+      tile.read %buffer : !view
+    }
+  }
+}
+
+// -----
+
+!slot = !tma.ptr<f32>
+
+tile.kernel @own_memory_through_the_cluster(%x: f32) {
+  %slot = tma.alloc : !slot
+  ring.specialize {
+    ring.role "math" warps 4 captures(%slot = %slot : !slot, %x = %x : f32) {
+      %any = tma.to_cluster %slot : !tma.cluster<!slot>
+      tma.elect group {
+        tma.write %x, %any : !tma.cluster<!slot>
+      }
+    }
+    ring.role "load" warps 4 captures(%slot = %slot : !slot) {
+      // expected-error @below {{races: 'load' reads a buffer that 'math' writes}}
+      tma.read %slot : !slot
+    }
+  }
+}
+
+// -----
+
+!ring = !ring.ring<2 x [64xf32]>
+!tiles = !tile.partition<64, memref<?xf32>>
+
+tile.kernel @filled_twice(%X: memref<?xf32>, %i: index) {
+  %tiles = tile.partition %X : !tiles
+  %ring = ring.create : !ring
+  %start = ring.start : !ring.cursor<2>
+  // expected-error @below {{has a view that 'ring.fill' writes, which can have no other use}}
+  %free = ring.acquire %ring[%start] : !ring
+  ring.fill %free from %tiles[%i] : !tiles
+  ring.fill %free from %tiles[%i] : !tiles
 }

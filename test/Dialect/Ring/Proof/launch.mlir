@@ -67,3 +67,37 @@ tile.kernel @own_mbarrier() {
     }
   }
 }
+
+// expected-remark @below {{schedule proved}}
+tile.kernel @trap_in_a_branch(%n: index) {
+  %never = arith.constant false
+  %block = gpu.block_id x
+  %blocks = gpu.grid_dim x
+  %differs = arith.cmpi ne, %n, %blocks : index
+  scf.if %differs {
+    tile.assert %never, "n is the grid" : i1
+  }
+  %ring = ring.create : !ring
+  ring.specialize {
+    ring.role "both" warps 4 captures(%ring = %ring : !ring, %n = %n : index, %block = %block : index) {
+      %start = ring.start : !cursor
+      %is_inside = arith.cmpi slt, %block, %n : index
+      scf.if %is_inside {
+        ring.acquire %ring[%start] : !ring
+        ring.commit %ring[%start] : !ring
+      }
+      ring.wait %ring[%start] : !ring
+      ring.release %ring[%start] : !ring
+    }
+  }
+}
+
+// expected-remark @below {{schedule proved}}
+tile.kernel @arrival_before_the_roles() {
+  tma.cluster_arrive
+  ring.specialize {
+    ring.role "math" warps 4 instances 2 {
+      tma.cluster_wait
+    }
+  }
+}

@@ -154,9 +154,10 @@ tile.kernel @read_during_fill(%A: memref<?x?xf16>, %i: index) {
   %tiles = tile.partition %A : !tiles
   %ring = ring.create : !ring
   %start = ring.start : !cursor
-  // expected-error @below {{has a view that the producer touches while 'ring.fill' writes it}}
+  // expected-error @below {{has a view that 'ring.fill' writes, which can have no other use}}
   %free = ring.acquire %ring[%start] : !ring
   ring.fill %free from %tiles[%i, %i] : !tiles
+  // expected-note @below {{it is used here}}
   %tile = tile.read %free : !view
   ring.commit %ring[%start] : !ring
   %full = ring.wait %ring[%start] : !ring

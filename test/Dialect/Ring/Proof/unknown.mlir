@@ -33,7 +33,7 @@ tile.kernel @flag_passed_through_a_ring(%flag: i32) {
       %goes_on = arith.cmpi sgt, %sent, %zero : i32
       scf.if %goes_on {
         // expected-warning @below {{cannot show that this op ever returns}}
-        // expected-note @below {{if a launch can take the path below, the op never returns: 'math' waits for 'load' to come to a barrier}}
+        // expected-note @below {{for all that the proof knows, 'tma.sync' never returns: 'math' waits for 'load' to come to a barrier}}
         tma.sync block
       }
     }
@@ -66,6 +66,76 @@ tile.kernel @parts_that_may_differ(%i: index, %j: index) {
     ring.role "math" warps 4 captures(%entry = %second : !tma.ptr<index>) {
       // expected-warning @below {{cannot show that this access to a shared buffer is ordered against other roles}}
       tma.read %entry : !tma.ptr<index>
+    }
+  }
+}
+
+tile.kernel @consumers_write_one_stage() {
+  %ring = ring.create : !ring
+  ring.specialize {
+    ring.role "load" warps 4 captures(%ring = %ring : !ring) {
+      %start = ring.start : !cursor
+      ring.acquire %ring[%start] : !ring
+      ring.commit %ring[%start] : !ring
+    }
+    ring.role "math" warps 4 instances 2 captures(%ring = %ring : !ring) {
+      %start = ring.start : !cursor
+      %numbers = tile.iota along 0 : tensor<64xi32>
+      %full = ring.wait %ring[%start] : !ring
+      // expected-warning @below {{cannot show that no other consumer touches what this op writes}}
+      tile.write %numbers, %full : !view
+      ring.release %ring[%start] : !ring
+    }
+  }
+}
+
+tile.kernel @own_buffer_through_memory(%x: i32) {
+  %slot = tma.alloc : !tma.ptr<!tma.ptr<i32>>
+  ring.specialize {
+    ring.role "load" warps 4 captures(%slot = %slot : !tma.ptr<!tma.ptr<i32>>, %x = %x : i32) {
+      %own = tma.alloc : !tma.ptr<i32>
+      tma.elect group {
+        tma.write %own, %slot : !tma.ptr<!tma.ptr<i32>>
+      }
+      tma.sync block
+      tma.elect group {
+        // expected-warning @below {{cannot show that this access to a shared buffer is ordered}}
+        tma.write %x, %own : !tma.ptr<i32>
+      }
+    }
+    ring.role "math" warps 4 captures(%slot = %slot : !tma.ptr<!tma.ptr<i32>>) {
+      tma.sync block
+      %theirs = tma.read %slot : !tma.ptr<!tma.ptr<i32>>
+      tma.read %theirs : !tma.ptr<i32>
+    }
+  }
+}
+
+// Each role may add in another order.
+tile.kernel @sums_of_floats(%x: f32) {
+  ring.specialize {
+    ring.role "load" warps 4 captures(%x = %x : f32) {
+      %numbers = tensor.splat %x : tensor<64xf32>
+      %sum = tile.reduce %numbers along 0 : tensor<64xf32> -> f32 with (%a: f32, %b: f32) {
+        %both = arith.addf %a, %b : f32
+        tile.yield %both : f32
+      }
+      %grows = arith.cmpf ogt, %sum, %x : f32
+      scf.if %grows {
+        // expected-warning @below {{cannot show that this op ever returns}}
+        tma.sync block
+      }
+    }
+    ring.role "math" warps 4 captures(%x = %x : f32) {
+      %numbers = tensor.splat %x : tensor<64xf32>
+      %sum = tile.reduce %numbers along 0 : tensor<64xf32> -> f32 with (%a: f32, %b: f32) {
+        %both = arith.addf %a, %b : f32
+        tile.yield %both : f32
+      }
+      %grows = arith.cmpf ogt, %sum, %x : f32
+      scf.if %grows {
+        tma.sync block
+      }
     }
   }
 }
