@@ -10,7 +10,9 @@ from Inputs.launching import LaunchTest
 class DocsTest(LaunchTest):
     def test_the_examples_hold(self):
         with contextlib.chdir(self.folder):
-            names = self.run_examples(lambda code: "torch" not in code)
+            names = self.run_examples(
+                "python-runtime.md", lambda code: "torch" not in code
+            )
         self.assertEqual(names["double"].best_config, {"BLOCK": 256})
 
 

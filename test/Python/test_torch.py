@@ -9,7 +9,7 @@ from unittest import mock
 from Inputs.launching import LaunchTest, add, copy
 
 import tilering as tr
-from tilering import _cuda, _timing
+from tilering import _cuda, _timing, ops
 
 torch = importlib.util.find_spec("torch") and importlib.import_module("torch")
 
@@ -36,6 +36,19 @@ class TorchTest(LaunchTest):
             target = torch.zeros(source.shape)
             copy(source, target)
             self.assertTrue(torch.equal(source, target))
+
+    def test_ops(self):
+        functional = torch.nn.functional
+        x = torch.randn(1, 2, 40, 9, generator=torch.manual_seed(0)).transpose(2, 3)
+        torch.testing.assert_close(ops.matmul(x[0, 0], x[0, 1].T), x[0, 0] @ x[0, 1].T)
+        torch.testing.assert_close(ops.softmax(x), x.softmax(-1))
+        torch.testing.assert_close(ops.layer_norm(x), functional.layer_norm(x, [40]))
+        torch.testing.assert_close(
+            ops.rms_norm(x), functional.rms_norm(x, [40], eps=1e-6)
+        )
+        expected = functional.scaled_dot_product_attention(*[x.half().float()] * 3)
+        out = ops.attention(*[x.half()] * 3).float()
+        torch.testing.assert_close(out, expected, rtol=0, atol=3e-3)
 
     def test_in_place_and_beside_numpy(self):
         x = torch.ones(5)
@@ -93,7 +106,7 @@ class TorchTest(LaunchTest):
         self.assertEqual((base.tolist(), base._version), ([*range(8)], 0))
 
     def test_the_op_of_the_manual(self):
-        names = self.run_examples(lambda code: "def add" in code)
+        names = self.run_examples("python-runtime.md", lambda code: "def add" in code)
         x = torch.linspace(-1, 1, 1500, requires_grad=True)
         y = torch.ones(1500, requires_grad=True)
         torch.library.opcheck(names["add_op"], (x, y))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections import ChainMap
+from collections.abc import Sequence
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -20,7 +21,7 @@ _MAX_DEPTH = 16
 
 def _signature_of(closure: Closure) -> inspect.Signature:
     given, kind = closure.node.args, inspect.Parameter
-    groups = [
+    groups: list[tuple[Sequence[ast.arg | None], Any]] = [
         (given.posonlyargs, kind.POSITIONAL_ONLY),
         (given.args, kind.POSITIONAL_OR_KEYWORD),
         ([given.vararg], kind.VAR_POSITIONAL),

@@ -93,12 +93,16 @@ def _extremum(function: Callable[[Any, Any], Tile]) -> Callable[..., Any]:
     return lambda *all: functools.reduce(function, all[0] if len(all) == 1 else all)
 
 
+def _length(value: Any) -> Any:
+    return value.shape[0] if isinstance(value, Array | Tile) else len(value)
+
+
 #: What these do if they are given a value that is not known when compiling.
 _BUILTINS: dict[Any, Callable[..., Any]] = {
     bool: truth,
     float: lambda value: convert(value, dtypes.WEAK_FLOAT),
     int: lambda value: convert(value, dtypes.WEAK_INT),
-    len: lambda value: value.shape[0] if isinstance(value, Handle) else len(value),
+    len: _length,
     max: _extremum(operators.maximum),
     min: _extremum(operators.minimum),
     round: lambda value: convert(functions.round(value), dtypes.WEAK_INT),

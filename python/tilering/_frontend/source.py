@@ -24,7 +24,7 @@ def _parse(text: str) -> dict[tuple[int, str], list[Definition]]:
         if isinstance(node, ast.Lambda):
             found.setdefault((node.lineno, "<lambda>"), []).append(node)
         elif isinstance(node, ast.FunctionDef):
-            line = min(part.lineno for part in [node, *node.decorator_list])
+            line = min([node.lineno, *(part.lineno for part in node.decorator_list)])
             found.setdefault((line, node.name), []).append(node)
     return found
 
@@ -33,6 +33,14 @@ def parameter_names(node: Definition) -> list[str]:
     given = node.args
     every = [*given.posonlyargs, *given.args, *given.kwonlyargs]
     return [each.arg for each in [*every, given.vararg, given.kwarg] if each]
+
+
+def _is_body_of(node: Definition, code: CodeType) -> bool:
+    """Tells lambdas on one line apart, by where their outermost instruction is."""
+    if not isinstance(body := node.body, ast.expr):
+        return True
+    span = body.lineno, body.end_lineno, body.col_offset, body.end_col_offset
+    return span in code.co_positions()
 
 
 def find_definition(function: FunctionType) -> Definition:
@@ -44,6 +52,8 @@ def find_definition(function: FunctionType) -> Definition:
         for node in _parse(text).get((code.co_firstlineno, code.co_name), [])
         if (names := parameter_names(node)) == [*code.co_varnames[: len(names)]]
     ]
+    if len(candidates) > 1:
+        candidates = [node for node in candidates if _is_body_of(node, code)]
     if len(candidates) != 1:
         raise TypeError(
             f"the source of '{code.co_name}' cannot be found; it must be a `def` in a "

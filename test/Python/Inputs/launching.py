@@ -73,9 +73,9 @@ class LaunchTest(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stderr)
         return result
 
-    def run_examples(self, is_wanted):
+    def run_examples(self, name, is_wanted=None):
         """Runs blocks of code from the manual, and returns what they define."""
-        page = Path(__file__).parents[3] / "docs" / "python-runtime.md"
+        page = Path(__file__).parents[3] / "docs" / name
         blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
         script = self.folder / "examples.py"
         script.write_text("\n".join(filter(is_wanted, blocks)))
