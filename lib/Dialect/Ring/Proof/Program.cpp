@@ -46,6 +46,11 @@ private:
   void emitAccesses(Operation *op);
   void emitAssumptions(Operation *op, Term guard);
   void emitPrologue();
+  /// What holds for the whole launch needs to be stated by only one actor.
+  bool makesAssumptions() const {
+    return program.precision == Precision::Full &&
+           (actor == 0 || program.onlyGroup);
+  }
   bool writesExchanged(Operation *op);
 
   unsigned add(Operation *op, Instruction::Action action);
@@ -547,10 +552,10 @@ void Emitter::emitPrologue() {
   for (Operation &op : *survey.kernel.getBody()) {
     if (tma::isClusterBarrier(&op))
       lastBarrier = &op;
-    if (actor == 0 && program.precision == Precision::Full)
+    if (makesAssumptions())
       emitAssumptions(&op, program.algebra.getConstant(1));
   }
-  if (!isa_and_nonnull<tma::ClusterArriveOp>(lastBarrier))
+  if (program.onlyGroup || !isa_and_nonnull<tma::ClusterArriveOp>(lastBarrier))
     return;
   program.addCounter(Survey::clusterChannel);
   emitProtocol(lastBarrier, Survey::clusterChannel);
@@ -558,11 +563,10 @@ void Emitter::emitPrologue() {
 
 LogicalResult Emitter::run() {
   Operation *group = survey.actors[actor].group;
-  if ((group == survey.kernel) != bool(program.onlyMemory))
+  if (program.onlyGroup ? group != program.onlyGroup : group == survey.kernel)
     return success();
   using enum gpu::Dimension;
-  if (program.precision == Precision::Full &&
-      (actor == 0 || program.onlyMemory))
+  if (makesAssumptions())
     for (gpu::Dimension dim : {x, y, z})
       assume(survey.kernel, isNonNegative(translator.getGridSize(dim) -
                                           translator.getBlockIndex(dim) - 1));
@@ -579,6 +583,7 @@ std::unique_ptr<Program> Program::build(Survey &survey, const Part &part,
   auto program = std::make_unique<Program>();
   program->precision = precision;
   program->code.resize(survey.actors.size());
+  program->onlyGroup = part.group;
   program->onlyMemory = part.memory;
   for (Operation *op : part.ops)
     if (std::optional<unsigned> channel = survey.findChannel(op))

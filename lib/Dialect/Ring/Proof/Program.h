@@ -161,6 +161,7 @@ struct Program {
   };
 
   Precision precision;
+  mlir::Operation *onlyGroup = nullptr;
   mlir::Value onlyMemory;
   /// Making terms changes nothing that the program says.
   mutable Algebra algebra;

@@ -123,7 +123,7 @@ Finding tilering::proof::searchExactly(const Survey &survey,
     for (const Fault &fault : round.faults) {
       Witness witness =
           Witness::find(fault.facts, fault.choices,
-                        /*readsAreFree=*/bool(program.onlyMemory));
+                        /*readsAreFree=*/program.onlyGroup == survey.kernel);
       if (witness.outcome == Witness::Found && fault.isCertain)
         return {false, fault, machine.getPath(fault), witness};
       if (witness.outcome != Witness::Impossible && !finding.fault)

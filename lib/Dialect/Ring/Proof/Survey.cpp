@@ -221,6 +221,10 @@ bool Survey::isCommonBuffer(Value origin) const {
                               origins.isHidden(origin));
 }
 
+bool Survey::isOwnBuffer(Value origin) const {
+  return isBuffer(origin) && !isCommonBuffer(origin);
+}
+
 void Survey::findExchanges() {
   // The one role that touches each buffer, or null if several actors do.
   DenseMap<Value, RoleOp> users;
@@ -276,61 +280,103 @@ Stability Survey::getStability(Value origin, Operation *reader) const {
 // Parts
 //===----------------------------------------------------------------------===//
 
-void Survey::divide() {
+/// Returns the rings and the followed buffers that `op` uses.
+llvm::SmallSetVector<Value, 2> Survey::getMemories(Operation *op) {
+  llvm::SmallSetVector<Value, 2> memories;
+  if (isRingOp(op))
+    memories.insert(lookThroughCapture(op->getOperand(0)));
+  for (const Touch &touch : getTouches(op))
+    for (Value origin : origins.get(touch.pointer))
+      if (rings.contains(origin) || lent.contains(origin) ||
+          (exchanged.contains(origin) && op->getParentOfType<RoleOp>()))
+        memories.insert(origin);
+  return memories;
+}
+
+/// Adds a part for each memory that only the threads of `group` use there.
+void Survey::addOwnParts(Operation *group) {
   // Positions in `ops`. Asynchronous ops concern all memory that is in use
   // around them.
   SmallVector<Operation *> ops;
   llvm::MapVector<Value, SmallVector<size_t>> ofMemory;
   SmallVector<size_t> asynchronous;
   DenseMap<Operation *, std::pair<size_t, size_t>> spans;
-  SpecializeOp specialize = getSpecialization(kernel);
-  for (Operation &statement : *kernel.getBody()) {
+  Block &body = group->getRegion(0).front();
+  for (Operation &statement : body) {
+    if (isa<SpecializeOp>(statement))
+      break;
     size_t begin = ops.size();
     statement.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      llvm::SmallSetVector<Value, 2> touched;
-      if (isRingOp(op))
-        touched.insert(lookThroughCapture(op->getOperand(0)));
-      for (const Touch &touch : getTouches(op))
-        for (Value origin : origins.get(touch.pointer))
-          if (rings.contains(origin) || lent.contains(origin) ||
-              (&statement == specialize && exchanged.contains(origin)))
-            touched.insert(origin);
-      if (&statement != specialize)
-        for (Value origin : touched)
+      llvm::SmallSetVector<Value, 2> memories = getMemories(op);
+      for (Value origin : memories)
+        if (group == kernel || isOwnBuffer(origin))
           ofMemory[origin].push_back(ops.size());
       if (isAsynchronous(op))
         asynchronous.push_back(ops.size());
-      if (!touched.empty() || findChannel(op) || isAsynchronous(op))
+      if (!memories.empty() || isAsynchronous(op))
         ops.push_back(op);
     });
     spans[&statement] = {begin, ops.size()};
   }
 
-  size_t end = specialize ? spans[specialize].first : ops.size();
   auto getSpan = [&](size_t position) {
-    return spans[kernel.getBody()->findAncestorOpInBlock(*ops[position])];
+    return spans[body.findAncestorOpInBlock(*ops[position])];
   };
   for (auto &[origin, own] : ofMemory) {
     // A store from a buffer may be awaited after the buffer's last use.
     size_t last = getSpan(own.back()).second;
     if (lent.contains(origin) && !isa<tma::DeallocOp>(ops[own.back()]))
-      last = end;
+      last = ops.size();
     SmallVector<size_t> positions;
     std::set_union(own.begin(), own.end(),
                    llvm::lower_bound(asynchronous, getSpan(own.front()).first),
                    llvm::lower_bound(asynchronous, last),
                    std::back_inserter(positions));
-    Part &part = parts.emplace_back(Part{origin});
+    Part &part = parts.emplace_back(Part{group, origin});
     for (size_t position : positions) {
       part.ops.push_back(ops[position]);
       part.numBefore += position < own.front();
       part.numAfter += position > own.back() && rings.contains(origin);
     }
   }
-  if (specialize && !parts.empty())
+}
+
+/// Adds the part for all that lies between roles. It leaves out stores that do
+/// not matter to it: while one role went through their loops, the others would
+/// run ahead, and the proof would forget which way they had gone.
+void Survey::addCommonPart(SpecializeOp specialize) {
+  auto isCommon = [&](Operation *op) {
+    return findChannel(op) || llvm::any_of(getMemories(op), [&](Value origin) {
+             return !isOwnBuffer(origin);
+           });
+  };
+  auto isProduct = llvm::IsaPred<tile::MmaOp, tile::MmaWaitOp>;
+  Part part;
+  for (RoleOp role : specialize.getBody()->getOps<RoleOp>()) {
+    bool storesMatter = false;
+    role.walk([&](Operation *op) {
+      storesMatter |= outlastsIssue(op) && !isProduct(op) && isCommon(op);
+    });
+    role.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isCommon(op) ||
+          (isAsynchronous(op) && (storesMatter || isProduct(op))))
+        part.ops.push_back(op);
+    });
+  }
+  if (!part.ops.empty())
+    parts.push_back(std::move(part));
+}
+
+void Survey::divide() {
+  addOwnParts(kernel);
+  SpecializeOp specialize = getSpecialization(kernel);
+  if (!specialize)
+    return;
+  if (!parts.empty())
     actors.push_back({kernel});
-  if (end < ops.size())
-    parts.push_back({Value(), llvm::to_vector(ArrayRef(ops).drop_front(end))});
+  addCommonPart(specialize);
+  for (RoleOp role : specialize.getBody()->getOps<RoleOp>())
+    addOwnParts(role);
 }
 
 FailureOr<Survey> Survey::take(tile::KernelOp kernel) {

@@ -43,10 +43,12 @@ enum class Stability : uint8_t {
   Changing,
 };
 
-/// What can be proved apart. Roles are one part. Outside them, no ring or
-/// buffer can hold up another.
+/// What can be proved apart. All that lies between roles is one part. Within
+/// one group of threads, no ring or buffer can hold up another.
 struct Part {
-  /// The one ring or buffer that the part is about, or null for the roles.
+  /// The kernel or a role, and the one ring or buffer that is followed in it.
+  /// Both are null for the part that lies between the roles.
+  mlir::Operation *group = nullptr;
   mlir::Value memory;
   /// In the program's order.
   llvm::SmallVector<mlir::Operation *> ops;
@@ -108,7 +110,11 @@ private:
   void addCursor(mlir::Value cursor, unsigned channel);
   void addBarriers();
   bool isCommonBuffer(mlir::Value origin) const;
+  bool isOwnBuffer(mlir::Value origin) const;
   void findExchanges();
+  llvm::SmallSetVector<mlir::Value, 2> getMemories(mlir::Operation *op);
+  void addOwnParts(mlir::Operation *group);
+  void addCommonPart(ring::SpecializeOp specialize);
   void divide();
 
   llvm::DenseMap<mlir::Value, unsigned> rings, cursors, numbers;
