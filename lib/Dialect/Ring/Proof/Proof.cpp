@@ -49,6 +49,13 @@ static Verdict report(tile::KernelOp kernel, const Finding &finding) {
   return isRefuted ? Verdict::Refuted : Verdict::Unknown;
 }
 
+/// Returns true for a buffer that copies fill under the kernel's own mbarriers.
+/// A fault in it is reported, but `RingsProved` does not vouch for it.
+static bool isOutsideVerdict(const Survey &survey, const Part &part) {
+  return part.memory && !survey.findRing(part.memory) &&
+         llvm::any_of(part.ops, llvm::IsaPred<tma::SignallingCopyOpInterface>);
+}
+
 static Verdict provePart(Survey &survey, const Part &part) {
   // Only the text of its fault is read once its program is gone.
   Finding suspicion;
@@ -73,6 +80,8 @@ static Verdict provePart(Survey &survey, const Part &part) {
   Finding finding = searchExactly(survey, *program, /*isBrief=*/false);
   if (finding.isProof)
     return Verdict::Proved;
+  if (!isRefutation(finding) && isOutsideVerdict(survey, part))
+    return Verdict::RingsProved;
   if (finding.fault || suspicion.fault)
     return report(survey.kernel, finding.fault ? finding : suspicion);
   emitWarning(part.ops.front()->getLoc(),
