@@ -94,11 +94,22 @@ private:
 };
 } // namespace
 
+/// Returns true if `op` goes on reading a buffer, which the next step of a loop
+/// around it may write.
+static bool lendsBuffer(Survey &survey, Operation *op) {
+  return outlastsIssue(op) && llvm::any_of(getTouches(op), [&](Touch touch) {
+           return llvm::any_of(
+               survey.origins.get(touch.pointer),
+               [&](Value origin) { return survey.isFollowed(origin); });
+         });
+}
+
 Outline::Outline(Survey &survey, ArrayRef<Operation *> part,
                  Precision precision) {
   DenseSet<Operation *> included;
   for (Operation *op : part) {
-    bool isFollowed = precision == Precision::Full || survey.findChannel(op);
+    bool isFollowed = precision == Precision::Full || survey.findChannel(op) ||
+                      lendsBuffer(survey, op);
     for (; !isa<ThreadGroupOpInterface>(op); op = op->getParentOp()) {
       if (included.insert(op).second)
         children[op->getBlock()].push_back(op);

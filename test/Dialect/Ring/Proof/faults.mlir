@@ -310,3 +310,21 @@ tile.kernel @filled_twice(%X: memref<?xf32>, %i: index) {
   ring.fill %free from %tiles[%i] : !tiles
   ring.fill %free from %tiles[%i] : !tiles
 }
+
+// -----
+
+tile.kernel @refill_in_a_loop_without_a_ring(%Y: memref<?xf32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %ones = arith.constant dense<1.0> : tensor<64xf32>
+  %tiles = tile.partition %Y : !tile.partition<64, memref<?xf32>>
+  %view = tma.alloc : !tma.view<64xf32>
+  scf.for %i = %c0 to %n step %c1 {
+    // expected-error @below {{writes a buffer that an unfinished store still reads}}
+    tile.write %ones, %view : !tma.view<64xf32>
+    tile.store async %view, %tiles[%i] via tma : !tile.partition<64, memref<?xf32>>, !tma.view<64xf32>
+  }
+  tma.elect group {
+    tma.store_wait
+  }
+}
