@@ -418,6 +418,10 @@ static std::pair<Interval, bool> getBytes(Operation *op, Value pointer) {
   if (isa<tma::ViewType>(type) || isa<tma::ReadOp, tma::WriteOp>(op))
     return {Interval::between(0, tma::getNumBytes(type) - 1),
             !isa<tile::ReadElementOp>(op)};
+  if (auto store = dyn_cast<tma::BulkStoreOp>(op))
+    if (std::optional<int64_t> count = getConstantIntValue(store.getCount());
+        count > 0 && llvm::isUInt<32>(*count))
+      return {Interval::between(0, *count * tma::getNumBytes(type) - 1), true};
   return {Interval::atLeast(0), false};
 }
 
