@@ -3,6 +3,7 @@
 export PATH := $(CURDIR)/.toolchain/bin:$(PATH)
 
 PYTHON := .venv/bin/python
+BENCH_PYTHON := build-bench/bin/python
 LIST_FILES := git ls-files -z --cached --others --exclude-standard
 WITH_C_FILES := $(LIST_FILES) '*.c' '*.cpp' '*.cu' '*.h' | xargs -0
 WITH_SHELL_FILES := $(LIST_FILES) '*.sh' .ci/run | xargs -0
@@ -17,7 +18,7 @@ WHEEL_PYTHON ?= $(PYTHON)
 FUZZ_TARGETS ?= ptx bundle npy
 FUZZ_SECONDS ?= 600
 
-.PHONY: all setup demo test fuzz lint format gpu-kit wheel docs clean
+.PHONY: all setup demo test bench fuzz lint format gpu-kit wheel docs clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -41,6 +42,23 @@ demo: all
 test: all
 	@$(PYTHON) utils/run_tests.py build/test
 
+# The benchmark's own packages, on top of those in .venv.
+build-bench/pyvenv.cfg: | setup
+	$(PYTHON) -m venv build-bench
+	realpath .venv/lib/python*/site-packages \
+	  >"$$(realpath build-bench/lib/python*/site-packages)/project.pth"
+
+build-bench/%.installed: test/Benchmark/%.txt | build-bench/pyvenv.cfg
+	$(BENCH_PYTHON) -m pip install --quiet --disable-pip-version-check \
+	  --only-binary :all: --requirement $<
+	@touch $@
+
+bench: all build-bench/requirements.installed
+	@if build/bin/tile-launch --list-gpus >/dev/null 2>&1; then \
+	  $(MAKE) --no-print-directory build-bench/requirements-gpu.installed; fi
+	@PATH="$$PWD/build/bin:$$PATH" PYTHONPATH=test \
+	  $(BENCH_PYTHON) -m Benchmark.speed --output build $(BENCH_ARGS)
+
 fuzz: build-fuzz/build.ninja
 	@cmake --build build-fuzz --target $(FUZZ_TARGETS:%=tilering-fuzz-%)
 	$(PYTHON) test/Fuzz/fuzz.py build-fuzz $(FUZZ_TARGETS) --seconds=$(FUZZ_SECONDS)
@@ -60,7 +78,7 @@ format: setup
 	$(PYTHON) -m ruff format
 
 gpu-kit: all
-	PYTHONPATH=test $(PYTHON) -m harness.kit --bin build/bin --output build/gpu-kit
+	PYTHONPATH=test $(PYTHON) -m harness.kit --bin build/bin --output build/gpu-kit $(KIT_ARGS)
 
 wheel: setup
 	rm -rf build-wheel/unrepaired
@@ -73,5 +91,5 @@ docs: build/build.ninja
 	@cmake --build build --target tilering-update-docs
 
 clean:
-	rm -rf build build-fuzz build-wheel
+	rm -rf build build-bench build-fuzz build-wheel
 	find python/tilering -type l -delete

@@ -70,7 +70,7 @@ class KitTest(unittest.TestCase):
 
     def make(self, status=0):
         return self.python(
-            ["-m", "harness.kit", "--bin", "checkout/bin", "--output", "kit"],
+            ["-m", "harness.kit", "--bin=checkout/bin", "--output=kit", "--only=tests"],
             status,
             PYTHONPATH=str(self.checkout / "test"),
             COMPILER_LOG=os.devnull,
