@@ -69,6 +69,14 @@ class InstalledTest(unittest.TestCase):
                 output("ldd", file), f"libTileRing.so => {re.escape(str(self.package))}"
             )
 
+    def test_licenses(self):
+        phrases = {"nanobind": "Redistribution and use", "robin-map": "MIT License"}
+        if Path("/usr/share/doc/llvm-22-dev/copyright").exists():
+            phrases |= {"LLVM": "LLVM Exceptions", "Apache-2.0": "Apache License"}
+            phrases |= {"zstd": "BSD-3-clause"}
+        for name, phrase in phrases.items():
+            self.assertIn(phrase, (self.package / f"licenses/{name}.txt").read_text())
+
     def test_llvm_is_hidden(self):
         exports = self.exports(self.library)
         self.assertIn("tileRingModuleCompile", exports)
