@@ -9,7 +9,13 @@
 #include "tilering/Chip/Chip.h"
 #include "tilering/Compiler/Compiler.h"
 #include "tilering/Compiler/Source.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/SourceMgr.h"
+
+#include <cstdlib>
+#include <mutex>
 
 using namespace mlir;
 using namespace tilering;
@@ -38,12 +44,67 @@ void tileRingOptionsSetLibdevice(TileRingOptions options, MlirStringRef path) {
   unwrap(options)->libdevice = unwrap(path).str();
 }
 
+namespace {
+/// Handlers of signals belong to the whole process, which is not ours. So they
+/// are installed only while some thread compiles.
+class CrashHandlers {
+public:
+  CrashHandlers() {
+    std::scoped_lock lock(mutex);
+    if (users++ != 0)
+      return;
+    llvm::CrashRecoveryContext::Enable();
+    // LLVM would end some fatal errors with `exit`, which nothing catches.
+    llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+      llvm::errs() << "LLVM ERROR: " << reason << '\n';
+      std::abort();
+    });
+  }
+  CrashHandlers(const CrashHandlers &) = delete;
+  CrashHandlers &operator=(const CrashHandlers &) = delete;
+  ~CrashHandlers() {
+    std::scoped_lock lock(mutex);
+    if (--users != 0)
+      return;
+    llvm::remove_fatal_error_handler();
+    llvm::CrashRecoveryContext::Disable();
+  }
+
+private:
+  static inline std::mutex mutex;
+  static inline unsigned users = 0;
+};
+} // namespace
+
+/// Reports a crash of `work` as an error at `loc`. What it held is leaked.
+static void runSurvivingCrash(Location loc, function_ref<void()> work) {
+  DiagnosticEngine &engine = loc.getContext()->getDiagEngine();
+  auto takeHandlerId = [&] {
+    auto id = engine.registerHandler([](Diagnostic &) { return failure(); });
+    engine.eraseHandler(id);
+    return id;
+  };
+  DiagnosticEngine::HandlerID firstId = takeHandlerId();
+  const void *trace = llvm::SavePrettyStackState();
+  CrashHandlers handlers;
+  if (llvm::CrashRecoveryContext().RunSafely(work))
+    return;
+
+  // These point into the frames that were abandoned.
+  llvm::RestorePrettyStackState(trace);
+  for (auto id = takeHandlerId(); id > firstId; --id)
+    engine.eraseHandler(id);
+  emitError(loc, "the compiler has crashed, which is a bug of TileRing; the "
+                 "standard error may say more");
+}
+
 /// Runs `work` as the tools do: on a deep stack, and with diagnostics that do
 /// not repeat their op in a note.
-static void runInContext(MLIRContext *context, function_ref<void()> work) {
+static void runInContext(Location loc, function_ref<void()> work) {
+  MLIRContext *context = loc.getContext();
   bool printedOps = context->shouldPrintOpOnDiagnostic();
   context->printOpOnDiagnostic(false);
-  runOnDeepStack(work);
+  runOnDeepStack([&] { runSurvivingCrash(loc, work); });
   context->printOpOnDiagnostic(printedOps);
 }
 
@@ -60,7 +121,7 @@ MlirModule tileRingModuleCreateParse(MlirContext context, MlirStringRef source,
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(admitted), SMLoc());
   ModuleOp module;
-  runInContext(unwrap(context), [&] {
+  runInContext(FileLineColLoc::get(unwrap(context), unwrap(name), 0, 0), [&] {
     module = parseSourceFile<ModuleOp>(sources, unwrap(context)).release();
   });
   return wrap(module);
@@ -106,7 +167,7 @@ MlirLogicalResult tileRingModuleCompile(MlirModule module,
                                         MlirStringCallback callback,
                                         void *userData) {
   std::optional<std::string> contents;
-  runInContext(unwrap(module).getContext(), [&] {
+  runInContext(unwrap(module).getLoc(), [&] {
     contents = compileCopy(unwrap(module), *unwrap(options), output);
   });
   if (contents)

@@ -74,12 +74,16 @@ class OutputTest(InFolder):
             texts = list(pool.map(lower, range(4)))
         self.assertEqual(texts, [lower(0), lower(1)] * 2)
 
-    def test_other_threads_run_meanwhile(self):
-        # This ptxas waits for a line that only the main thread can write.
+    def make_waiting_ptxas(self):
+        """Returns a pipe, and a ptxas that waits for what is written to it."""
         pipe, ptxas = self.folder / "pipe", self.folder / "ptxas"
         os.mkfifo(pipe)
         ptxas.write_text('#!/bin/sh\ncat "${0%/*}/pipe"\n')
         ptxas.chmod(0o755)
+        return pipe, ptxas
+
+    def test_other_threads_run_meanwhile(self):
+        pipe, ptxas = self.make_waiting_ptxas()
         errors = []
         with mock.patch.object(_toolkit, "find_ptxas", return_value=ptxas):
             thread = threading.Thread(target=lambda: errors.append(self.error(IDLE)))
@@ -106,6 +110,35 @@ _build.build({IDLE!r}, target="sm_90a")
 signal.raise_signal(signal.SIGUSR1)"""
         output = subprocess.check_output([sys.executable, "-c", script], text=True)
         self.assertEqual(output, "handled\n")
+
+    def test_a_crash_of_the_compiler_is_an_error(self):
+        # No input is known to crash it, so its thread is aborted while it waits.
+        pipe, ptxas = self.make_waiting_ptxas()
+        script = f"""
+import ctypes, faulthandler, os, pathlib, resource, signal, threading
+from unittest import mock
+import tilering as tr
+def abort_the_compiler():
+    with open({str(pipe)!r}, "w"):
+        ours = [thread.native_id for thread in threading.enumerate()]
+        (compiler,) = set(map(int, os.listdir("/proc/self/task"))).difference(ours)
+        ctypes.CDLL(None).tgkill(os.getpid(), compiler, signal.SIGABRT)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+faulthandler.enable()
+threading.Thread(target=abort_the_compiler).start()
+with mock.patch("tilering._toolkit.find_ptxas", lambda: pathlib.Path({str(ptxas)!r})):
+    try:
+        tr.compile({IDLE!r})
+    except tr.CompileError as error:
+        print(error)
+print(tr.compile({IDLE!r}), flush=True)
+os.abort()"""
+        command = [sys.executable, "-c", script]
+        run = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        self.assertRegex(run.stdout, "<string>:.* error: the compiler has crashed")
+        self.assertIn("<compiled kernel idle", run.stdout)
+        # The process has its own handler back.
+        self.assertEqual(run.stderr.count("Fatal Python error: Aborted"), 1)
 
 
 class DiagnosticTest(InFolder):
