@@ -1,4 +1,4 @@
-"""Copies and mbarriers by hand. The tutorial has a ring.
+"""Rings, copies and mbarriers by hand.
 
 A tensor map needs rows that are dense and start on multiples of 16 bytes.
 """
@@ -11,22 +11,77 @@ from tilering import tma
 STAGES = 3
 
 
-@tr.kernel
-def gemm_tma(a: tr.Array, b: tr.Array, c: tr.Array, BLOCKS: tr.Const = 1) -> None:
-    """c = a @ b. With `BLOCKS=2, cluster=2`, two blocks each load half of b for both."""
+def check_shapes(a: tr.Array, b: tr.Array, bias: tr.Array | None, c: tr.Array) -> None:
     assert a.shape[0] == c.shape[0] and b.shape[1] == c.shape[1]
     assert a.shape[1] == b.shape[0]
-    # A block below the last row still loads its half.
-    tr.grid(tr.cdiv(c.shape[0], 128 * BLOCKS) * BLOCKS, tr.cdiv(c.shape[1], 128))
+    assert bias is None or bias.shape[0] == c.shape[1]
+
+
+def finish(total: tr.Tile, bias: tr.Array | None, c: tr.Array) -> None:
+    """Stores this block's tile of c, with a bias through a ReLU."""
+    m, n = tr.block_id(0), tr.block_id(1)
+    if bias is not None:
+        total = tr.maximum(total + tr.load(bias, n, 128), 0)
+    tr.store(c, (m, n), total.astype(c.dtype), via="threads")
+
+
+@tr.kernel
+def gemm_ring(
+    a: tr.Array, b: tr.Array, bias: tr.Array, c: tr.Array, via: tr.Const = "tma"
+) -> None:
+    """c = relu(a @ b + bias). With `via="cp_async"` it takes any arrays."""
+    check_shapes(a, b, bias, c)
+    tr.grid(tr.cdiv(c.shape[0], 128), tr.cdiv(c.shape[1], 128))
     m, n, steps = tr.block_id(0), tr.block_id(1), tr.cdiv(a.shape[1], 64)
-    rank, width = m % BLOCKS, 128 // BLOCKS
+    ring = tr.ring.Ring(STAGES, [((128, 64), a.dtype), ((64, 128), b.dtype)])
+
+    with tr.ring.role("load", warps=4):
+        at = ring.start()
+        for k in range(steps):
+            left, right = ring.acquire(at)
+            tr.ring.fill(left, a, (m, k), via=via)
+            tr.ring.fill(right, b, (k, n), via=via)
+            ring.commit(at)
+            at += 1
+
+    with tr.ring.role("math", warps=8):
+        at, total = ring.start(), tr.zeros((128, 128))
+        for _ in range(steps):
+            left, right = ring.wait(at)
+            total = tr.mma(left, right, total)
+            ring.release(at)
+            at += 1
+        finish(total, bias, c)
+
+
+@tr.kernel
+def gemm_tma(a: tr.Array, b: tr.Array, bias: tr.Array, c: tr.Array) -> None:
+    """c = relu(a @ b + bias)"""
+    multiply(a, b, bias, c, blocks=1)
+
+
+@tr.kernel(cluster=2)
+def gemm_multicast(a: tr.Array, b: tr.Array, c: tr.Array) -> None:
+    """c = a @ b, where two blocks each load half of a tile of b for both."""
+    multiply(a, b, None, c, blocks=2)
+
+
+def multiply(
+    a: tr.Array, b: tr.Array, bias: tr.Array | None, c: tr.Array, blocks: int
+) -> None:
+    """What `gemm_ring` does, with the ring's mbarriers and copies written out."""
+    check_shapes(a, b, bias, c)
+    # A block below the last row still loads its half.
+    tr.grid(tr.cdiv(c.shape[0], 128 * blocks) * blocks, tr.cdiv(c.shape[1], 128))
+    m, n, steps = tr.block_id(0), tr.block_id(1), tr.cdiv(a.shape[1], 64)
+    rank, width = m % blocks, 128 // blocks
     tiles = tma.Stages(STAGES, [((128, 64), a.dtype), ((64, 128), b.dtype)])
     signals = tma.Stages(STAGES, [tma.MBarrier, tma.MBarrier])
     with tma.elect():
         for stage in range(STAGES):
             full, empty = signals[stage]
             full.init(1)
-            empty.init(8 * BLOCKS)
+            empty.init(8 * blocks)
 
     with tr.ring.role("load", warps=4):
         a_map, b_map = tma.TensorMap(a, (128, 64)), tma.TensorMap(b, (64, width))
@@ -37,7 +92,7 @@ def gemm_tma(a: tr.Array, b: tr.Array, c: tr.Array, BLOCKS: tr.Const = 1) -> Non
                 full.arrive(expect=left.nbytes + right.nbytes)
                 a_map.load((m * 128, k * 64), left, full)
                 corner = k * 64, n * 128 + rank * width
-                if BLOCKS == 1:
+                if blocks == 1:
                     b_map.load(corner, right, full)
                 else:
                     half = right.part(rank, (64, width))
@@ -51,9 +106,9 @@ def gemm_tma(a: tr.Array, b: tr.Array, c: tr.Array, BLOCKS: tr.Const = 1) -> Non
             total = tr.mma(left, right, total)
             with tma.elect("warp"):
                 empty.arrive()
-                if BLOCKS == 2:
+                if blocks == 2:
                     empty.arrive(rank=rank ^ 1)
-        tr.store(c, (m, n), total.astype(c.dtype), via="threads")
+        finish(total, bias, c)
 
 
 @tr.kernel

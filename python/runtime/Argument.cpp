@@ -47,6 +47,11 @@ static constexpr TypeFacts typeFacts[] = {
     {TileRingTypeF8E4M3FN, "f8E4M3FN", Code::Float8_E4M3FN, 8,
      APFloat::S_Float8E4M3FN},
     {TileRingTypeF8E5M2, "f8E5M2", Code::Float8_E5M2, 8, APFloat::S_Float8E5M2},
+    {TileRingTypeI8, "ui8", Code::UInt, 8},
+    {TileRingTypeI16, "ui16", Code::UInt, 16},
+    {TileRingTypeI32, "ui32", Code::UInt, 32},
+    {TileRingTypeI64, "ui64", Code::UInt, 64},
+    {TileRingTypeI8, "i1", Code::Bool, 8},
 };
 
 static const TypeFacts &getFacts(int32_t type) {
@@ -57,20 +62,27 @@ static const TypeFacts &getFacts(int32_t type) {
 
 const char *python::getTypeName(int32_t type) { return getFacts(type).name; }
 
-int32_t python::parseTypeName(nb::handle name) {
+static const TypeFacts &findFacts(nb::handle name) {
   std::string_view text = nb::cast<const char *>(name);
   for (const TypeFacts &facts : typeFacts)
     if (facts.name == text)
-      return facts.type;
+      return facts;
   raiseError(PyExc_ValueError, "there is no type {!r}", name);
 }
 
-static int32_t readType(nb::dlpack::dtype dtype, nb::handle array) {
+int32_t python::parseTypeName(nb::handle name) { return findFacts(name).type; }
+
+static const TypeFacts &readType(nb::dlpack::dtype dtype, nb::handle array) {
   for (const TypeFacts &facts : typeFacts)
     if (facts.code == Code(dtype.code) && facts.bits == dtype.bits &&
         dtype.lanes == 1)
-      return facts.type;
+      return facts;
   raiseError(PyExc_TypeError, "{}", callModule(arrays, "explain_type", array));
+}
+
+static void setType(Argument &argument, const TypeFacts &facts) {
+  argument.type = facts.type;
+  argument.element = facts.name;
 }
 
 //===----------------------------------------------------------------------===//
@@ -99,7 +111,7 @@ bool Argument::suitsUnitDimension(int dimension) const {
 
 bool Argument::isSameView(const Argument &other) const {
   if (kind != Kind::Array || other.kind != Kind::Array || bits != other.bits ||
-      type != other.type || sizes != other.sizes)
+      element != other.element || sizes != other.sizes)
     return false;
   if (isEmpty())
     return value.is(other.value);
@@ -111,7 +123,7 @@ bool Argument::isSameView(const Argument &other) const {
 bool Argument::convert(int32_t to) {
   const TypeFacts &facts = getFacts(to);
   bool isInteger = type == TileRingTypeI64;
-  type = to;
+  setType(*this, facts);
   if (!facts.format)
     return isInteger &&
            (llvm::isIntN(facts.bits, bits) || llvm::isUIntN(facts.bits, bits));
@@ -224,7 +236,7 @@ void ArgumentReader::readTorchTensor(Argument &argument,
     throw std::move(failure);
   }
   place(view.device);
-  argument.type = readType(view.dtype, tensor);
+  setType(argument, readType(view.dtype, tensor));
   readLayout(argument, static_cast<char *>(view.data) + view.byte_offset,
              view.ndim, view.shape, view.strides);
   if (device != host && !stream &&
@@ -283,7 +295,7 @@ void ArgumentReader::readExport(Argument &argument, nb::handle array) {
     raiseError(PyExc_BufferError, "the {} cannot be exported by DLPack",
                nb::inst_name(array));
   if (!argument.type)
-    argument.type = readType(exported.dtype(), array);
+    setType(argument, readType(exported.dtype(), array));
   readLayout(argument, exported.data(), exported.ndim(), exported.shape_ptr(),
              exported.stride_ptr());
 }
@@ -296,7 +308,7 @@ void ArgumentReader::readObject(Argument &argument, nb::handle object) {
   if (PyLong_CheckExact(object.ptr())) {
     int overflows = 0;
     argument.kind = Argument::Kind::Number;
-    argument.type = TileRingTypeI64;
+    setType(argument, getFacts(TileRingTypeI64));
     argument.bits = PyLong_AsLongLongAndOverflow(object.ptr(), &overflows);
     if (overflows)
       raiseError(PyExc_OverflowError, "the integer does not fit in 64 bits");
@@ -304,7 +316,7 @@ void ArgumentReader::readObject(Argument &argument, nb::handle object) {
   }
   if (PyFloat_CheckExact(object.ptr())) {
     argument.kind = Argument::Kind::Number;
-    argument.type = TileRingTypeF64;
+    setType(argument, getFacts(TileRingTypeF64));
     argument.bits = std::bit_cast<uint64_t>(PyFloat_AsDouble(object.ptr()));
     return;
   }
@@ -325,7 +337,7 @@ void ArgumentReader::readObject(Argument &argument, nb::handle object) {
     return readObject(argument, adapted);
   nb::object data = adapted[0], element = adapted[1];
   if (!element.is_none())
-    argument.type = parseTypeName(element);
+    setType(argument, findFacts(element));
   if (!PyLong_Check(data.ptr()))
     return readExport(argument, data);
   argument.kind = Argument::Kind::Scalar;

@@ -45,7 +45,10 @@ struct Argument {
   nb::object value;
   Kind kind = Kind::Constant;
   bool isReadOnly = false;
+  /// What the runtime sees. It knows neither signs nor bools.
   int32_t type = 0;
+  /// The type's name in MLIR, such as `ui8`. Equal names have one address.
+  const char *element = nullptr;
   /// A scalar in the low bits, or the address of an array's first element.
   uint64_t bits = 0;
   llvm::SmallVector<int64_t, 5> sizes;

@@ -19,7 +19,7 @@ struct Dispatcher::Key {
     bool operator==(const Shape &) const = default;
 
     Kind kind;
-    int32_t type;
+    const char *element;
     int rank;
     /// The first argument that is the same view.
     int sameAs;
@@ -202,7 +202,7 @@ void Dispatcher::makeKey(const Call &call, nb::handle target, Key &key) const {
         if (argument.isSameView(arguments[earlier]))
           sameAs = earlier;
     int rank = argument.sizes.size();
-    key.shapes.push_back({argument.kind, argument.type, rank, sameAs});
+    key.shapes.push_back({argument.kind, argument.element, rank, sameAs});
     key.hash = combineHashes(key.hash, (rank << 8) + argument.type);
   }
   addConstant(target.is_none() ? getTarget(call.device) : target,
@@ -252,7 +252,7 @@ static nb::object getSpec(const Argument &argument, int sameAs) {
   constexpr const char *specs = "tilering._signature";
   if (argument.kind == Kind::Constant)
     return callModule(specs, "ConstSpec", argument.value);
-  const char *element = getTypeName(argument.type);
+  const char *element = argument.element;
   if (argument.kind == Kind::Array)
     return callModule(specs, "ArraySpec", element, argument.sizes.size(),
                       noneOr(argument.chooseUnitDimension()), noneOr(sameAs));

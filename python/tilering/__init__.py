@@ -25,6 +25,10 @@ from tilering._dtypes import (
     int16,
     int32,
     int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
 )
 from tilering._dtypes import bool_ as bool
 from tilering._errors import (
@@ -62,6 +66,7 @@ from tilering._language.functions import (
     log10,
     round,
     rsqrt,
+    sigmoid,
     sin,
     sinh,
     sqrt,
@@ -71,7 +76,7 @@ from tilering._language.functions import (
 )
 from tilering._language.launch import block_id, grid, num_blocks, static_range
 from tilering._language.memory import atomic, gather, load, scatter, store
-from tilering._language.operators import cdiv, divide, maximum, minimum, where
+from tilering._language.operators import cdiv, clip, divide, maximum, minimum, where
 from tilering._language.products import mma
 from tilering._language.reductions import (
     all,
@@ -80,6 +85,7 @@ from tilering._language.reductions import (
     argmin,
     cumsum,
     max,
+    mean,
     min,
     prod,
     reduce,
@@ -90,6 +96,7 @@ from tilering._language.shapes import (
     arange,
     broadcast_to,
     concatenate,
+    expand_dims,
     extract,
     full,
     ones,
@@ -129,6 +136,7 @@ __all__ = [
     "broadcast_to",
     "cdiv",
     "ceil",
+    "clip",
     "compile",
     "concatenate",
     "copysign",
@@ -139,6 +147,7 @@ __all__ = [
     "erf",
     "exp",
     "exp2",
+    "expand_dims",
     "expm1",
     "extract",
     "float8_e4m3fn",
@@ -167,6 +176,7 @@ __all__ = [
     "log10",
     "max",
     "maximum",
+    "mean",
     "min",
     "minimum",
     "mma",
@@ -180,6 +190,7 @@ __all__ = [
     "rsqrt",
     "scan",
     "scatter",
+    "sigmoid",
     "sin",
     "sinh",
     "sqrt",
@@ -191,6 +202,10 @@ __all__ = [
     "tma",
     "transpose",
     "trunc",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
     "where",
     "zeros",
 ]

@@ -14,7 +14,7 @@ from tilering._dtypes import BY_ELEMENT
 
 Adapted = bool | int | float | tuple[object, str | None]
 
-_ELEMENTS = {t.name: t.element for t in BY_ELEMENT.values() if t.kind != "b"}
+_ELEMENTS = {dtype.name: element for element, dtype in BY_ELEMENT.items()}
 
 
 def find_adapter(kind: type) -> object:
@@ -35,12 +35,7 @@ def find_adapter(kind: type) -> object:
 
 def explain_type(array: object) -> str:
     name = str(getattr(array, "dtype", "its type")).removeprefix("torch.")
-    cure = "convert it"
-    if name == "bool":
-        cure = "view it as int8"
-    elif name.startswith("uint"):
-        cure = f"view it as {name.removeprefix('u')}"
-    return f"{name} is not one of {', '.join(_ELEMENTS)}; {cure}"
+    return f"{name} is not one of {', '.join(_ELEMENTS)}; convert it"
 
 
 def check_tensor(tensor: Any) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from tilering._frontend.source import enclosed_values, is_library
+from tilering._frontend.source import enclosed_values, is_library, remember, unwrap
 
 
 class Capture(NamedTuple):
@@ -24,11 +24,22 @@ def find_captures(kernel: FunctionType) -> list[Capture]:
     while pending:
         for capture in _find_own_captures(pending.pop()):
             captures[id(capture.holder), capture.name] = capture
-            value = capture.value
-            if isinstance(value, FunctionType) and not is_library(value):
-                pending += {value} - seen
-                seen.add(value)
+            if helper := _as_helper(capture.value):
+                pending += {helper} - seen
+                seen.add(helper)
     return [*captures.values()]
+
+
+def remember_sources(kernel: FunctionType) -> None:
+    """The first launch may come long after the import, and after an edit."""
+    helpers = (_as_helper(capture.value) for capture in find_captures(kernel))
+    for function in (kernel, *filter(None, helpers)):
+        remember(function)
+
+
+def _as_helper(value: object) -> FunctionType | None:
+    value = unwrap(value)
+    return value if isinstance(value, FunctionType) and not is_library(value) else None
 
 
 def _find_own_captures(function: FunctionType) -> Iterator[Capture]:

@@ -9,9 +9,10 @@ from pathlib import Path
 from tilering import _runtime, _simulator
 from tilering._diagnostics import Text
 from tilering._dispatch import Launchable, Parameter, Plan, Request, first_view
+from tilering._dtypes import BY_ELEMENT, stored
 from tilering._errors import CompileError, Error, LaunchError
 from tilering._program import Program, read_program
-from tilering._signature import ArraySpec, ConstSpec
+from tilering._signature import ArraySpec, ConstSpec, ScalarSpec
 
 
 class CompiledKernel(Launchable):
@@ -87,6 +88,9 @@ class CompiledKernel(Launchable):
                     problem = f"for {compiled.value!r}, not {value!r}"
             elif isinstance(spec, ConstSpec):
                 problem = f"for an array or a number, not {spec.value!r}"
+            elif compiled and _only_look_alike(compiled, spec):
+                wanted, found = BY_ELEMENT[compiled.element], BY_ELEMENT[spec.element]
+                problem = f"for {wanted}, not {found}"
             elif isinstance(compiled, ArraySpec) and compiled.same_as is not None:
                 first = compiled.same_as
                 if first_view(given, position) != first_view(given, first):
@@ -96,6 +100,14 @@ class CompiledKernel(Launchable):
                     f"argument {parameter.name!r}: the kernel is compiled {problem}"
                 )
         return self._plan._replace(captures=())
+
+
+def _only_look_alike(*specs: ArraySpec | ScalarSpec) -> bool:
+    """Whether two types differ, but are one to the runtime, as int8 and uint8 are."""
+    if any(isinstance(spec, ScalarSpec) and spec.is_weak for spec in specs):
+        return False
+    lhs, rhs = (BY_ELEMENT[spec.element] for spec in specs)
+    return lhs != rhs and stored(lhs).element == stored(rhs).element
 
 
 def plan_directly(program: Program) -> Plan:

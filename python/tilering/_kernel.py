@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Any, TypedDict, Unpack, overload
 
 from tilering import _frontend, _runtime
-from tilering._captures import find_captures
+from tilering._captures import find_captures, remember_sources
 from tilering._compiled import CompiledKernel, plan_directly
 from tilering._dispatch import Launchable, Parameter, Plan, Request, first_view
 from tilering._errors import LaunchError
@@ -41,6 +41,7 @@ class Kernel(Launchable):
         if not isinstance(function, FunctionType):
             raise TypeError(f"a kernel must be a Python function, not {function!r}")
         functools.update_wrapper(self, function, updated=())
+        remember_sources(function)
         self._function = function
         self._hints = _check_hints(hints)
         self._parameters = _read_parameters(function, self._hints)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class ArraySpec(NamedTuple):
-    #: As MLIR spells it.
+    #: As MLIR spells it: `i1` for bools, and `ui8` for unsigned bytes.
     element: str
     rank: int
     #: The dimension whose stride is 1, if any.

@@ -22,7 +22,7 @@ from tilering._language.builder import (
     segments,
     static,
 )
-from tilering._language.shared import TileSpec, View, view_type
+from tilering._language.shared import TileSpec, View, read_specs, view_type
 from tilering._language.tile import Number, Tile, as_integer, natural
 
 __all__ = ["Cursor", "Ring", "fill", "instance", "role"]
@@ -51,7 +51,8 @@ class Ring(Handle):
     ) -> None:
         if not builder().is_at_top:
             raise TypeError("a ring cannot be made inside a loop, a branch or a role")
-        fields = tuple(view_type(*tile) for tile in tiles)
+        self._tiles = read_specs(tiles)
+        fields = tuple(view_type(*tile) for tile in self._tiles)
         self._type = ir.Ring(static(stages, "the number of stages"), fields, turns)
         super().__init__(emit("ring.create", [], self._type))
 
@@ -66,7 +67,8 @@ class Ring(Handle):
         if not isinstance(at, Cursor):
             raise TypeError(f"a cursor is needed, not {at!r}")
         types = self._type.fields if opens else ()
-        views = tuple(map(View, emit_all(name, [self._value, at._value], types)))
+        values = emit_all(name, [self._value, at._value], types)
+        views = tuple(map(View, values, (dtype for _, dtype in self._tiles)))
         return views[0] if len(views) == 1 else views
 
     def acquire(self, at: Cursor) -> Any:
@@ -97,7 +99,7 @@ def fill(
         raise TypeError(f"a view of an acquired stage is needed, not {view!r}")
     partition, indices = memory.locate(array, index, view.shape)
     pad = memory.padding_of(array, padding)
-    operands, sizes = segments([view._value], [partition], indices, pad)
+    operands, sizes = segments([view._value_for(array)], [partition], indices, pad)
     engine = case("via", via, memory.ENGINES)
     emit_all("ring.fill", operands, operandSegmentSizes=sizes, via=engine)
 

@@ -26,7 +26,8 @@ from tilering._language.builder import (
     static,
 )
 from tilering._language.launch import cluster_rank
-from tilering._language.shared import TileSpec, View, view_type
+from tilering._language.memory import combination
+from tilering._language.shared import TileSpec, View, read_specs, view_type
 from tilering._language.tile import as_integer
 
 __all__ = [
@@ -61,12 +62,14 @@ def _value_of(handle: Any, kind: type[Handle], rank: Any = None) -> ir.Value:
 
 def alloc(shape: int | Sequence[int], dtype: Any) -> View:
     """Returns a tile of uninitialized shared memory."""
-    return View(emit("tma.alloc", [], view_type(shape, dtype)))
+    return View(emit("tma.alloc", [], view_type(shape, dtype)), dtype)
 
 
-def free(buffer: View | Stages) -> None:
+def free(buffer: View | Stages | MBarrier) -> None:
     """Promises that no copy or other role will touch a buffer again."""
-    emit_all("tma.dealloc", [_value_of(buffer, Handle)])
+    if not isinstance(buffer, View | Stages | MBarrier):
+        raise TypeError(f"a buffer of shared memory is needed, not {buffer!r}")
+    emit_all("tma.dealloc", [buffer._value])
 
 
 def elect(scope: str = "group") -> Region:
@@ -122,9 +125,12 @@ class Stages(Handle):
     """
 
     def __init__(self, count: int, fields: Sequence[TileSpec | type[MBarrier]]) -> None:
+        self._tiles = [
+            None if field is MBarrier else read_specs([field])[0]
+            for field in as_tuple(fields)
+        ]
         types = tuple(
-            view_type(*field) if isinstance(field, tuple) else ir.MBarrier()
-            for field in fields
+            view_type(*each) if each else ir.MBarrier() for each in self._tiles
         )
         self._type = ir.Stages(static(count, "the number of stages"), types)
         super().__init__(emit("tma.alloc", [], self._type))
@@ -134,12 +140,11 @@ class Stages(Handle):
 
     def __getitem__(self, index: Any) -> Any:
         operands = [self._value, as_integer(index, "the index")]
-        fields = []
-        for value in emit_all("tma.stage", operands, self._type.fields):
-            field = object.__new__(
-                View if isinstance(value.type, ir.View) else MBarrier
-            )
-            fields.append(field._rebind(value))
+        values = emit_all("tma.stage", operands, self._type.fields)
+        fields = [
+            View(value, tile[1]) if tile else object.__new__(MBarrier)._rebind(value)
+            for value, tile in zip(values, self._tiles, strict=True)
+        ]
         return fields[0] if len(fields) == 1 else tuple(fields)
 
     def __iter__(self) -> Any:
@@ -175,8 +180,14 @@ class TensorMap(Handle):
             for numbers in (batch, *im2col, steps)
         ]
         view = view_type(shape, array.dtype)
-        kind = ir.Map(view, lists[0], lists[1], lists[2], lists[3], pad_nan)
+        flags = bool(pad_nan), array.dtype.kind == "u" and array.dtype.bits >= 32
+        kind = ir.Map(view, lists[0], lists[1], lists[2], lists[3], *flags)
         super().__init__(emit("tma.tensor_map", [value], kind))
+        self.dtype = array.dtype
+
+    def _check(self, view: View) -> ir.Value:
+        _value_of(view, View)
+        return view._value_for(self)
 
     def __repr__(self) -> str:
         return "a tensor map"
@@ -200,7 +211,7 @@ class TensorMap(Handle):
             [self._value],
             _integers(coordinates, "a coordinate", dtypes.int32),
             _integers(offsets, "an offset", dtypes.int16),
-            [_value_of(view, View)],
+            [self._check(view)],
             [_value_of(signal, MBarrier)],
             _integers(() if multicast is None else multicast, "a mask", dtypes.int16),
         )
@@ -215,12 +226,15 @@ class TensorMap(Handle):
         reduce: str | None = None,
         evict: str | None = None,
     ) -> None:
-        """Starts a copy out of `view`, which `reduce` may combine with the array."""
+        """Starts a copy out of `view`, which `reduce` may combine with the array.
+
+        That is "add", "min", "max", "and", "or" or "xor", or for uint32 "inc" or "dec".
+        """
         place = _integers(coordinates, "a coordinate", dtypes.int32)
         emit_all(
             "tma.store",
-            [_value_of(view, View), self._value, *place],
-            reduce=case("reduce", reduce, _REDUCTIONS),
+            [self._check(view), self._value, *place],
+            reduce=combination("reduce", reduce, _REDUCTIONS, self.dtype),
             evict=case("evict", evict, _EVICTIONS),
         )
 
@@ -250,4 +264,5 @@ def send(source: View, destination: View, signal: MBarrier, *, rank: Any) -> Non
         [],
         [_value_of(signal, MBarrier, rank)],
     )
+    source._value_for(destination)
     emit_all("tma.send", operands, operandSegmentSizes=sizes)

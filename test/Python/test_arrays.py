@@ -32,7 +32,8 @@ class Producer:
 class ArrayTest(LaunchTest):
     def test_every_type(self):
         floats = [ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2]
-        for dtype in ["i1", "i2", "i4", "i8", "f2", "f4", "f8", *floats]:
+        integers = [f"{kind}{size}" for kind in "iu" for size in (1, 2, 4, 8)]
+        for dtype in [bool, *integers, "f2", "f4", "f8", *floats]:
             with self.subTest(dtype):
                 source, target = matrix(dtype=dtype), np.zeros((10, 20), np.float32)
                 convert[2](source, target)
@@ -76,11 +77,10 @@ class ArrayTest(LaunchTest):
 
     def test_refusals_name_the_argument_and_the_cure(self):
         x = np.ones(4, np.float32)
-        unsigned = x.astype(np.uint16)
+        odd = Producer(x)
+        odd.tensor.lanes = 2
         for message, y in {
-            "uint16 is not one of int8, .*; view it as int16": unsigned,
-            "its type is not one of": Producer(unsigned),
-            "bool is not one of .*; view it as int8": x > 0,
+            "its type is not one of": odd,
             "complex64 is not one of .*; convert it": x.astype(np.complex64),
             "object is not one of": x.astype(object),
             "byte order .* `array.astype": x.astype(">f4"),

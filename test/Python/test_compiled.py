@@ -64,6 +64,18 @@ class FromPythonTest(LaunchTest):
             with self.subTest(message), self.refuses(message):
                 compiled[4](*arguments)
 
+    def test_it_keeps_to_the_sign_of_its_integers(self):
+        x = np.arange(100, 120, dtype=np.uint8)
+        z = 0 * x
+        compiled = add.compile(x, x + 1, z)
+        for other in np.int8, np.bool_:
+            with self.refuses("'y': the kernel is compiled for uint8, not (int8|bool)"):
+                compiled[1](x, x.astype(other), z)
+        # A bundle knows no signs.
+        compiled.save(self.folder / "bytes.bundle")
+        tr.load_bundle(self.folder / "bytes.bundle")[1](x, x.astype(np.int8), z)
+        assert_array_equal(z, 2 * x)
+
     def test_one_that_works_in_place(self):
         z = X.copy()
         compiled = add.compile(z, X, z)

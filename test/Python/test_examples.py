@@ -12,6 +12,8 @@ from Inputs.arrays import layouts, normal, softmax, whole
 from Inputs.launching import LaunchTest
 from ml_dtypes import float8_e4m3fn
 
+import tilering as tr
+
 sys.path.append(str(Path(__file__).parents[2] / "examples" / "python"))
 import by_hand
 import inference
@@ -20,6 +22,10 @@ import rearrange
 
 torch = importlib.util.find_spec("torch") and importlib.import_module("torch")
 
+# Why a tensor map cannot take an array.
+NOT_DENSE = "innermost dimension is not known to have a stride of 1"
+UNALIGNED = "the address must be a multiple of 16 bytes"
+
 
 def as_tensor(array):
     raw = torch.from_numpy(array.view(f"i{array.itemsize}"))
@@ -27,18 +33,29 @@ def as_tensor(array):
 
 
 class ExampleTest(LaunchTest):
-    def check(self, kernel, arguments, expected, *, atol=0, is_dense=False, **options):
-        """The last array is the output."""
+    def check(self, kernel, arguments, expected, *, atol=0, refusals=(), **options):
+        """The last array is the output.
+
+        `refusals` has the reasons for which a transposed, a sliced and an unaligned
+        array must be refused, or None where they must work.
+        """
         places = [i for i, x in enumerate(arguments) if isinstance(x, np.ndarray)]
         variants = [*zip(*(layouts(arguments[i].copy()) for i in places), strict=True)]
-        runs = [(arrays, np.asarray) for arrays in variants[: 1 if is_dense else None]]
+        runs = [(arrays, np.asarray) for arrays in variants]
         if torch:
             runs.append(([arguments[i].copy() for i in places], as_tensor))
+        reasons = dict(enumerate(refusals, 1))
         for number, (arrays, wrap) in enumerate(runs):
+            given = dict(zip(places, map(wrap, arrays), strict=True))
+            values = [given.get(i, x) for i, x in enumerate(arguments)]
             with self.subTest(number):
-                given = dict(zip(places, map(wrap, arrays), strict=True))
-                kernel(*[given.get(i, x) for i, x in enumerate(arguments)], **options)
-                np.testing.assert_allclose(arrays[-1], expected, rtol=0, atol=atol)
+                if reasons.get(number):
+                    with self.assertRaisesRegex(tr.Error, reasons[number]):
+                        kernel(*values, **options)
+                    np.testing.assert_array_equal(arrays[-1], arguments[places[-1]])
+                else:
+                    kernel(*values, **options)
+                    np.testing.assert_allclose(arrays[-1], expected, rtol=0, atol=atol)
 
 
 class RearrangeTest(ExampleTest):
@@ -53,8 +70,12 @@ class RearrangeTest(ExampleTest):
     def test_copy(self):
         for rank in range(1, 6):
             tile = (2,) * (rank - 1) + (32,)
-            for x in normal(*[3] * (rank - 1), 36), normal(*[0] * (rank - 1), 36):
-                self.check(rearrange.copy, [x, -x], x, is_dense=True, TILE=tile)
+            x = normal(*[3] * (rank - 1), 36)
+            # Transposed, the tile's rows have two elements.
+            transposed = "rows of a multiple of 16 bytes" if rank > 1 else None
+            refusals = transposed, NOT_DENSE, UNALIGNED
+            self.check(rearrange.copy, [x, -x], x, refusals=refusals, TILE=tile)
+            self.check(rearrange.copy, [x[:0], x[:0]], x[:0], TILE=tile)
 
 
 class ProductsTest(ExampleTest):
@@ -124,11 +145,15 @@ class InferenceTest(ExampleTest):
 
 class ByHandTest(ExampleTest):
     def test_gemm(self):
-        for blocks in 1, 2:
-            for depth in 264, 0:
-                a, b = whole(130, depth), whole(depth, 72)
-                options = {"BLOCKS": blocks, "cluster": blocks, "is_dense": True}
-                self.check(by_hand.gemm_tma, [a, b, whole(130, 72)], a @ b, **options)
+        for depth in 264, 0:
+            a, b, c = whole(136, depth), whole(depth, 72), whole(136, 72)
+            bias = whole(72, dtype="f4")
+            relu = np.maximum(a @ b + bias, 0)
+            self.check(by_hand.gemm_ring, [a, b, bias, c], relu, via="cp_async")
+            refusals = (None, NOT_DENSE, UNALIGNED) if depth else ()
+            for kernel in by_hand.gemm_ring, by_hand.gemm_tma:
+                self.check(kernel, [a, b, bias, c], relu, refusals=refusals)
+            self.check(by_hand.gemm_multicast, [a, b, c], a @ b, refusals=refusals)
 
     def test_conv2d(self):
         for images in 2, 0:
@@ -137,11 +162,12 @@ class ByHandTest(ExampleTest):
             patches = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (1, 2))
             expected = np.einsum("nhwcrs,frsc->nhwf", patches, filters, dtype="f4")
             arguments = [x, filters, whole(images, 9, 11, 8)]
-            self.check(by_hand.conv2d, arguments, expected, is_dense=True)
+            refusals = NOT_DENSE if images else None, NOT_DENSE, UNALIGNED
+            self.check(by_hand.conv2d, arguments, expected, refusals=refusals)
 
     def test_unaligned_rows_are_refused(self):
         with self.refuses("stride 0 must be a multiple of 8 elements, but is 9"):
-            by_hand.gemm_tma(whole(8, 9), whole(9, 8), whole(8, 8))
+            by_hand.gemm_multicast(whole(8, 9), whole(9, 8), whole(8, 8))
 
 
 if __name__ == "__main__":

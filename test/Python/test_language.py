@@ -1,6 +1,7 @@
 # RUN: env TILERING_SIM_SANITIZE=strict %python %s
 """Kernels compute what the same Python computes on numbers and NumPy's arrays."""
 
+import math
 import operator
 import unittest
 
@@ -81,10 +82,35 @@ def unrolled(n):
     return total
 
 
+def looks_up(n):
+    rules = {"small": collatz, "other": lambda n: -n}
+    if n in (1, 7, 9) and n not in [9]:
+        return rules["small"](n)
+    return rules["other"](n)
+
+
 class ControlTest(LaunchTest):
+    def test_a_kernel_is_a_helper_too(self):
+        step = 2
+
+        @tr.kernel
+        def advance(n):
+            return n + step
+
+        @tr.kernel
+        def twice(x):
+            x[0] = advance(advance(x[0]))
+
+        x = np.zeros(1, int)
+        twice[1](x)
+        step = 10
+        twice[1](x)
+        self.assertEqual(x[0], 24)
+
     def test_against_python(self):
         x = np.arange(-4, 16)
-        for function in collatz, first_divisor, jumps, fibonacci, conditions, unrolled:
+        loops = collatz, first_divisor, jumps, fibonacci, unrolled
+        for function in *loops, conditions, looks_up:
             with self.subTest(function.__name__):
                 y = np.zeros_like(x)
                 on_numbers[len(x)](x, y, function)
@@ -196,6 +222,38 @@ class ErrorTest(LaunchTest):
                     on_numbers[1](np.ones(1, int), np.ones(1, int), function)
                 self.assertIn(line, str(caught.exception))
                 self.assertRegex(str(caught.exception), r"test_language\.py:\d+")
+
+    def test_habits_from_elsewhere_get_their_cure(self):
+        @tr.kernel
+        def apply(x, function: tr.Const):
+            function(x, tr.load(x, (0, 0), (8, 16)))
+
+        outside = np.ones(16)
+        for cure, function in {
+            "`math.sqrt` .* use `tilering.sqrt`": lambda x, t: math.sqrt(t),
+            "`numpy.where` .* use `tilering.where`": lambda x, t: np.where(t, t, 0),
+            "`numpy.float32` .* use `astype`": lambda x, t: np.float32(t),
+            "use `tilering.block_id`": lambda x, t: tr.program_id(0),
+            "has no `to`; use `astype`": lambda x, t: t.to(tr.float16),
+            "use `tilering.argmax`": lambda x, t: t.argmax(),
+            "has no `T`; `tilering.load`": lambda x, t: x.T,
+            "'x' of rank 1 cannot be computed with": lambda x, t: x[0] == 0,
+            "'x' of rank 2 cannot be computed with": lambda x, t: 1 if x else 0,
+            "not the array 'x' .* `tilering.load`": lambda x, t: tr.sum(x),
+            "must be one of its arguments": lambda x, t: t + outside,
+            "a list cannot be an index": lambda x, t: t[[0, 1]],
+            "select by `tilering.where`": lambda x, t: t[t > 0],
+            "the index 8 is outside": lambda x, t: t[8],
+            "list of a kernel cannot change": lambda x, t: [].append(t),
+            "such as `tilering.sum`": lambda x, t: max(t),
+            "not one number; use `astype`": lambda x, t: int(t),
+            r"write `start \+ arange": lambda x, t: tr.arange(len(x), len(x) + 8),
+            "~ needs integers": lambda x, t: ~t,
+            "takes no `end`": lambda x, t: print(t, end=""),
+            "in the call of collatz: too many": lambda x, t: tr.scan(t, 0, collatz),
+        }.items():
+            with self.subTest(cure), self.assertRaisesRegex(tr.CompileError, cure):
+                apply[1](np.ones((8, 16)), function)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-# RUN: %python %s
+# RUN: env TILERING_TARGET=sm_90a %python %s
+# RUN: env TILERING_TARGET=sm_120a %python %s
 """PyTorch's tensors, on the host. Without PyTorch these are skipped."""
 
 import contextlib
@@ -29,6 +30,14 @@ class TorchTest(LaunchTest):
                 target = torch.zeros(8)
                 widen[1](source, target)
                 self.assertEqual(target.tolist(), [*range(-4, 4)])
+
+    def test_unsigned_and_bool(self):
+        for dtype in torch.uint8, torch.uint16, torch.uint32, torch.uint64, torch.bool:
+            with self.subTest(dtype):
+                source, target = torch.arange(-4, 4).to(dtype), torch.zeros(8)
+                widen[1](source, target)
+                self.assertTrue(torch.equal(target, source.float()))
+                self.assertEqual(getattr(tr, str(dtype).removeprefix("torch.")), dtype)
 
     def test_views_and_empty_tensors(self):
         base = torch.arange(600.0).reshape(20, 30)
@@ -69,8 +78,7 @@ class TorchTest(LaunchTest):
         with torch._subclasses.FakeTensorMode():
             fake = torch.ones(4)
         for message, y in {
-            "uint8 is not one of .*; view it as int8": x.byte(),
-            "bool is not one of": x.bool(),
+            "complex64 is not one of .*; convert it": x.cfloat(),
             "float8_e4m3fnuz is not one of": x.to(torch.float8_e4m3fnuz),
             "resolve_neg": torch.complex(x, x).conj().imag,
             "to_dense": x.to_sparse(),

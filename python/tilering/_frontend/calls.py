@@ -10,10 +10,10 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from tilering import _ir as ir
-from tilering._frontend import source
-from tilering._frontend.expressions import Closure, is_runtime
+from tilering._frontend import advice, source
+from tilering._frontend.expressions import Closure, adapt_to_runtime
 from tilering._frontend.statements import Tracer
-from tilering._language.builder import builder
+from tilering._language.builder import builder, is_runtime
 
 #: Each call takes a few dozen of Python's own frames.
 _MAX_DEPTH = 16
@@ -59,6 +59,10 @@ def run(
 
 
 def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    function = source.unwrap(function)
+    if is_runtime(arguments):
+        advice.check_callee(function)
+        function = adapt_to_runtime(function)
     if isinstance(function, MethodType):
         function, arguments = function.__func__, (function.__self__, *arguments)
     if isinstance(function, Closure):
@@ -83,6 +87,10 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
             f"calls are nested more than {_MAX_DEPTH} deep; recursion must end by "
             "what is known when compiling"
         )
-    bound = signature.bind(*arguments, **keywords)
+    try:
+        bound = signature.bind(*arguments, **keywords)
+    except TypeError as error:
+        name = getattr(function, "__name__", function)
+        raise TypeError(f"in the call of {name}: {error}") from None
     bound.apply_defaults()
     return run(function, dict(bound.arguments), builder().location)

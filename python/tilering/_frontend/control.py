@@ -93,7 +93,7 @@ def _join(lhs: Any, rhs: Any) -> Any:
         dtype, shape = dtypes.promote(lhs.dtype, rhs.dtype), lhs.shape or rhs.shape
         joined = _Numeric(dtypes.strengthen(dtype) if shape else dtype, shape)
         return lhs if joined == lhs else joined
-    if _is_passed(lhs) and _is_passed(rhs) and lhs._value.type == rhs._value.type:
+    if _is_passed(lhs) and _is_passed(rhs) and lhs._is_like(rhs):
         return lhs
     return Unusable("differs between paths, as only numbers and tiles may")
 

@@ -13,21 +13,22 @@ import functools
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 from tilering import _dtypes as dtypes
 from tilering import _ir as ir
 from tilering._diagnostics import quote
 from tilering._errors import CompileError
-from tilering._frontend import control
+from tilering._frontend import advice, control
 from tilering._frontend.control import Unusable, Variables
 from tilering._frontend.source import Definition
 from tilering._language import functions, launch, operators
 from tilering._language.array import Array
-from tilering._language.builder import Handle, builder
-from tilering._language.tile import Tile, convert
+from tilering._language.builder import Traced, builder, is_runtime
+from tilering._language.tile import Tile, as_tile, convert
 
-OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -57,13 +58,15 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
-def is_runtime(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return any(map(is_runtime, value))
-    return isinstance(value, Handle | Closure)
+def operate(op: ast.AST, *operands: Any) -> Any:
+    """Applies one of Python's operators."""
+    if not isinstance(op, ast.Is | ast.IsNot):
+        advice.check_operands(*operands)
+    return _OPERATORS[type(op)](*operands)
 
 
 def truth(value: Any) -> Tile | bool:
+    advice.check_operands(value)
     if not isinstance(value, Tile):
         return bool(value)
     if value.size > 1:
@@ -81,42 +84,67 @@ def _negate(value: Any) -> Tile | bool:
 
 def _compare(op: ast.cmpop, lhs: Any, rhs: Any) -> Any:
     """Also compares shapes, whose sizes Python could not."""
+    if isinstance(op, ast.In | ast.NotIn) and isinstance(lhs, Tile):
+        is_in = functools.reduce(operator.or_, [lhs == each for each in rhs], False)
+        return truth(is_in) if isinstance(op, ast.In) else _negate(is_in)
     are_tuples = isinstance(lhs, tuple) and isinstance(rhs, tuple)
     if not are_tuples or not isinstance(op, ast.Eq | ast.NotEq) or len(lhs) != len(rhs):
-        return OPERATORS[type(op)](lhs, rhs)
+        return operate(op, lhs, rhs)
     pairs = [truth(_compare(ast.Eq(), *pair)) for pair in zip(lhs, rhs, strict=True)]
     is_equal = functools.reduce(operator.and_, pairs) if pairs else True
     return is_equal if isinstance(op, ast.Eq) else _negate(is_equal)
 
 
 def _extremum(function: Callable[[Any, Any], Tile]) -> Callable[..., Any]:
-    return lambda *all: functools.reduce(function, all[0] if len(all) == 1 else all)
+    return lambda *all: functools.reduce(function, [*all[0]] if len(all) == 1 else all)
+
+
+def _round(value: Any, digits: None = None) -> Tile:
+    if digits is not None:
+        raise TypeError("a run-time value is rounded only to a whole number")
+    return _as_scalar(functions.round(value), dtypes.WEAK_INT)
+
+
+def _as_scalar(value: Any, dtype: dtypes.DType) -> Tile:
+    if (tile := as_tile(value)).size > 1:
+        raise TypeError(f"{tile} is not one number; use `astype` or `tilering.round`")
+    return convert(Tile(tile._value, (), tile.dtype), dtype)
 
 
 def _length(value: Any) -> Any:
+    if isinstance(value, Array | Tile) and not value.ndim:
+        raise TypeError(f"{value} has no length")
     return value.shape[0] if isinstance(value, Array | Tile) else len(value)
 
 
 #: What these do if they are given a value that is not known when compiling.
 _BUILTINS: dict[Any, Callable[..., Any]] = {
     bool: truth,
-    float: lambda value: convert(value, dtypes.WEAK_FLOAT),
-    int: lambda value: convert(value, dtypes.WEAK_INT),
+    float: lambda value: _as_scalar(value, dtypes.WEAK_FLOAT),
+    int: lambda value: _as_scalar(value, dtypes.WEAK_INT),
     len: _length,
     max: _extremum(operators.maximum),
     min: _extremum(operators.minimum),
-    round: lambda value: convert(functions.round(value), dtypes.WEAK_INT),
+    round: _round,
 }
 
 
-@dataclass
-class Closure:
+def adapt_to_runtime(function: Any) -> Any:
+    """Returns what stands for `function` when it is given run-time values."""
+    return next((v for k, v in _BUILTINS.items() if k is function), function)
+
+
+@dataclass(repr=False)
+class Closure(Traced):
     """A function that is defined inside a kernel."""
 
     node: Definition
     frame: Frame
     defaults: tuple[Any, ...]
     keyword_defaults: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"the function '{getattr(self.node, 'name', '<lambda>')}'"
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         return builder().call(self, *arguments, **keywords)
@@ -175,8 +203,11 @@ class Frame:
                 self._unpack(targets, [*value])
             case ast.Subscript(container, key):
                 if not isinstance(array := self.evaluate(container), Array):
-                    raise TypeError(f"only arrays can be changed, and not {array!r}")
-                array[self.evaluate(key)] = value
+                    raise TypeError(
+                        f"only arrays can be changed, and not {array!r}; make a new "
+                        "value, as `tilering.where` does"
+                    )
+                array[self._evaluate_key(key)] = value
             case _:
                 raise TypeError("only variables and arrays can be assigned to")
 
@@ -205,6 +236,11 @@ class Frame:
                 values.append(self.evaluate(node))
         return tuple(values)
 
+    def _evaluate_key(self, node: ast.expr) -> Any:
+        """To NumPy, `x[[0, 1]]` is not `x[0, 1]`."""
+        key = self.evaluate(node)
+        return [*key] if isinstance(node, ast.List | ast.ListComp) else key
+
     def close_over(self, node: Definition) -> Closure:
         pairs = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
         keywords = {name.arg: self.evaluate(value) for name, value in pairs if value}
@@ -222,18 +258,22 @@ class Frame:
                 return self.evaluate_all(items)
             case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
                 return tuple(Frame(self.file, {}, self, self.caller)._each(item, loops))
+            case ast.Dict(keys, values) if all(keys):
+                names = self.evaluate_all([*filter(None, keys)])
+                pairs = zip(names, self.evaluate_all(values), strict=True)
+                return MappingProxyType(dict(pairs))
             case ast.Attribute(owner, name):
-                return getattr(evaluate(owner), name)
+                return advice.get_attribute(evaluate(owner), name)
             case ast.Subscript(owner, key):
-                return evaluate(owner)[evaluate(key)]
+                return evaluate(owner)[self._evaluate_key(key)]
             case ast.Slice(start, stop, step):
                 return slice(*(end and evaluate(end) for end in (start, stop, step)))
             case ast.BinOp(lhs, op, rhs):
-                return OPERATORS[type(op)](evaluate(lhs), evaluate(rhs))
+                return operate(op, evaluate(lhs), evaluate(rhs))
             case ast.UnaryOp(ast.Not(), operand):
                 return _negate(evaluate(operand))
             case ast.UnaryOp(op, operand):
-                return OPERATORS[type(op)](evaluate(operand))
+                return operate(op, evaluate(operand))
             case ast.BoolOp(op, operands):
                 lazy = [functools.partial(evaluate, operand) for operand in operands]
                 return _short_circuit(lazy, is_and=isinstance(op, ast.And))
@@ -290,10 +330,6 @@ class Frame:
             return launch.show(*arguments, **keywords)
         if function is list:
             return tuple(*arguments)
-        if is_runtime(arguments):
-            function = next(
-                (v for k, v in _BUILTINS.items() if k is function), function
-            )
         return builder().call(function, *arguments, **keywords)
 
 

@@ -15,7 +15,7 @@ from tilering._errors import CompileError, LaunchError
 from tilering._frontend import calls
 from tilering._language.array import Array
 from tilering._language.builder import Builder
-from tilering._language.tile import Tile
+from tilering._language.tile import Tile, element_in_memory
 from tilering._signature import ArraySpec, ConstSpec, ScalarSpec, Signature
 
 #: Marks a parameter whose value is known when compiling. Each value gets a kernel.
@@ -32,13 +32,14 @@ def is_const(annotation: object) -> bool:
 def _add_scalar(builder: Builder, spec: ScalarSpec) -> Tile:
     weak = dtypes.WEAK_INT if spec.element == "index" else dtypes.WEAK_FLOAT
     dtype = weak if spec.is_weak else dtypes.BY_ELEMENT[spec.element]
-    return Tile(builder.add_argument(builder.body, ir.Scalar(spec.element)), (), dtype)
+    return Tile(builder.add_argument(builder.body, ir.Scalar(dtype.element)), (), dtype)
 
 
 def _add_array(builder: Builder, spec: ArraySpec, name: str) -> Array:
     strides = tuple(1 if dim == spec.unit_dim else None for dim in range(spec.rank))
-    kind = ir.MemRef((None,) * spec.rank, ir.Scalar(spec.element), strides)
-    return Array(builder.add_argument(builder.body, kind), name)
+    dtype = dtypes.BY_ELEMENT[spec.element]
+    kind = ir.MemRef((None,) * spec.rank, element_in_memory(dtype), strides)
+    return Array(builder.add_argument(builder.body, kind), name, dtype)
 
 
 def _check_in_place(array: Array, other: str, axes: set[int]) -> None:

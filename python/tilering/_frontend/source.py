@@ -8,19 +8,27 @@ import linecache
 import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
+from weakref import WeakKeyDictionary
 
+import tilering
 from tilering._language.builder import Handle
 
 Definition = ast.FunctionDef | ast.Lambda
 
 _LANGUAGE = ("tilering._", "tilering.ring", "tilering.tma")
 
+_texts: WeakKeyDictionary[CodeType, str] = WeakKeyDictionary()
+
 
 @functools.lru_cache(maxsize=16)
 def _parse(text: str) -> dict[tuple[int, str], list[Definition]]:
     """Returns the functions of a file by their first line and their name."""
     found: dict[tuple[int, str], list[Definition]] = {}
-    for node in ast.walk(ast.parse(text)):
+    try:
+        tree = ast.parse(text)
+    except SyntaxError:  # It is not the file that was imported.
+        return found
+    for node in ast.walk(tree):
         if isinstance(node, ast.Lambda):
             found.setdefault((node.lineno, "<lambda>"), []).append(node)
         elif isinstance(node, ast.FunctionDef):
@@ -43,10 +51,19 @@ def _is_body_of(node: Definition, code: CodeType) -> bool:
     return span in code.co_positions()
 
 
-def find_definition(function: FunctionType) -> Definition:
+def remember(function: FunctionType) -> str:
+    """Returns the function's file as it first was. It may be edited, or reloaded."""
     code = function.__code__
-    # Notebooks register the text of each cell here.
-    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    if not _texts.get(code):
+        linecache.checkcache(code.co_filename)
+        # Notebooks register the text of each cell here.
+        lines = linecache.getlines(code.co_filename, function.__globals__)
+        _texts[code] = "".join(lines)
+    return _texts[code]
+
+
+def find_definition(function: FunctionType) -> Definition:
+    code, text = function.__code__, remember(function)
     candidates = [
         node
         for node in _parse(text).get((code.co_firstlineno, code.co_name), [])
@@ -60,6 +77,11 @@ def find_definition(function: FunctionType) -> Definition:
             "notebook, or in a file that has not changed since it was imported"
         )
     return candidates[0]
+
+
+def unwrap(value: object) -> object:
+    """As in Triton, a kernel that another calls is a helper."""
+    return value._function if isinstance(value, tilering.Kernel) else value
 
 
 def is_library(function: FunctionType) -> bool:
@@ -92,7 +114,7 @@ def mentions_language(function: FunctionType) -> bool:
     while pending:
         current = pending.pop()
         named = map(current.__globals__.get, _global_names(current.__code__))
-        for value in [*named, *enclosed_values(current).values()]:
+        for value in map(unwrap, [*named, *enclosed_values(current).values()]):
             is_module = isinstance(value, ModuleType)
             home = getattr(value, "__name__" if is_module else "__module__", None)
             if isinstance(value, Handle) or str(home).partition(".")[0] == "tilering":

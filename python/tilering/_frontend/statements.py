@@ -14,9 +14,9 @@ from typing import Any
 from tilering import _dtypes as dtypes
 from tilering._frontend import control
 from tilering._frontend.control import JUMP, RESULT, Jump, Unusable, Variables
-from tilering._frontend.expressions import OPERATORS, Frame, is_runtime, truth
+from tilering._frontend.expressions import Frame, operate, truth
 from tilering._language import launch, operators
-from tilering._language.builder import Region
+from tilering._language.builder import Region, is_runtime
 from tilering._language.tile import Tile, as_integer, convert, is_natural
 
 _COUNTER = "<counter>"
@@ -116,7 +116,7 @@ class Tracer(Frame):
                 self.assign(target, self.evaluate(value))
             case ast.AugAssign(target, op, value):
                 operands = self.evaluate(target), self.evaluate(value)
-                self.assign(target, OPERATORS[type(op)](*operands))
+                self.assign(target, operate(op, *operands))
             case ast.If(test, first, second):
                 arms = lambda: self._run(first), lambda: self._run(second)
                 self._branch(self.evaluate(test), *arms)
@@ -139,7 +139,7 @@ class Tracer(Frame):
                 text = str(self.evaluate(message)) if message else ast.unparse(test)
                 if isinstance(condition := self.evaluate(test), Tile):
                     launch.check(condition, text)
-                elif not condition:
+                elif not truth(condition):
                     raise AssertionError(text)
             case ast.FunctionDef(name, decorator_list=[]):
                 self.variables[name] = self.close_over(node)

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import copy
+import math
 from typing import Any
 
 import tilering._language as language
 from tilering import _dtypes as dtypes
 from tilering import _ir as ir
 from tilering._language.builder import Handle, builder, emit, emit_all, segments, static
-from tilering._language.launch import check
+from tilering._language.launch import check_index
 from tilering._language.operators import cdiv, maximum, minimum, where
 from tilering._language.shapes import expand_key
 from tilering._language.tile import (
     Tile,
     as_integer,
-    assigned,
     convert,
+    from_memory,
     is_natural,
     natural,
     shape_of,
+    to_memory,
 )
 
 #: An axis of the grid, and the dimension of an argument that it cuts into parts of
@@ -34,9 +36,9 @@ class Array(Handle):
     scatters. With slices it is a view, whose edges mask like an array's.
     """
 
-    def __init__(self, value: ir.Value, name: str) -> None:
+    def __init__(self, value: ir.Value, name: str, dtype: dtypes.DType) -> None:
         super().__init__(value)
-        self._name = name
+        self._name, self.dtype = name, dtype
         #: For each access to the argument, how it keeps to its own block's part.
         self._accesses: list[set[Cut]] = []
         self._cuts: set[Cut] = set()
@@ -53,13 +55,14 @@ class Array(Handle):
         return len(self._type.sizes)
 
     @property
-    def dtype(self) -> dtypes.DType:
-        return dtypes.BY_ELEMENT[self._type.element.name]
-
-    @property
     def shape(self) -> tuple[Tile, ...]:
         """The sizes, which are known only when the kernel runs."""
         return tuple(map(self._size, range(self.ndim)))
+
+    @property
+    def size(self) -> Any:
+        """The number of elements, which is known only when the kernel runs."""
+        return math.prod(self.shape)
 
     def __repr__(self) -> str:
         return f"the array '{self._name}' of rank {self.ndim}"
@@ -85,9 +88,7 @@ class Array(Handle):
         value = as_integer(size + entry if is_from_end else entry, "an index")
         position = Tile(value, (), dtypes.WEAK_INT)
         message = f"an index is outside '{self._name}' along {dim}"
-        if not is_natural(entry):
-            check(position >= 0, message)
-        check(position < size, message)
+        check_index(position, size, is_natural(entry), message)
         return value
 
     def _range(self, dim: int, entry: slice) -> tuple[ir.Value, ir.Value, int]:
@@ -97,8 +98,8 @@ class Array(Handle):
         def clamp(end: Any, default: Any) -> Any:
             if end is None:
                 return default
-            end = convert(end, dtypes.WEAK_INT)
             as_integer(end, "the end of a slice")
+            end = convert(end, dtypes.WEAK_INT)
             if not is_natural(end):
                 end = maximum(where(end < 0, end + size, end), 0)
             return minimum(end, size)
@@ -168,7 +169,7 @@ class Array(Handle):
         if any(map(shape_of, entries)):
             return language.memory.gather(self, tuple(entries))
         value = emit("memref.load", self._element(entries), self._type.element)
-        return Tile(value, (), self.dtype)
+        return from_memory(value, (), self.dtype)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         entries = self._entries(key)
@@ -177,7 +178,7 @@ class Array(Handle):
         if any(map(shape_of, entries)):
             language.memory.scatter(self, tuple(entries), value)
         else:
-            element = assigned(value, self.dtype, ())._value
+            element = to_memory(value, self.dtype, ())._value
             emit_all("memref.store", [element, *self._element(entries)])
 
     def __iter__(self) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -12,7 +12,11 @@ from typing import Any, Self
 from tilering import _ir as ir
 
 
-class Handle:
+class Traced:
+    """What Python cannot work with by itself, outside the source of a kernel."""
+
+
+class Handle(Traced):
     """A value that exists only when the kernel runs."""
 
     def __init__(self, value: ir.Value) -> None:
@@ -23,6 +27,22 @@ class Handle:
         other = copy.copy(self)
         other._value = value
         return other
+
+    def _is_like(self, other: Handle) -> bool:
+        """Whether one variable can hold either. The IR's types have no signs."""
+        mine, theirs = (
+            vars(each) | {"_value": each._value.type} for each in (self, other)
+        )
+        return mine == theirs
+
+
+def is_runtime(value: Any) -> bool:
+    """Whether `value` is or holds something that only a kernel can work with."""
+    if isinstance(value, Mapping):
+        value = [*value.values()]
+    if isinstance(value, tuple | list):
+        return any(map(is_runtime, value))
+    return isinstance(value, Traced)
 
 
 class Region:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from tilering import _dtypes as dtypes
 from tilering._language.builder import emit
-from tilering._language.operators import APPROXIMATE, absolute, apply, unify
+from tilering._language.operators import APPROXIMATE, absolute, apply, divide, unify
 from tilering._language.tile import Number, Tile, as_tile, type_of
 
 
@@ -30,6 +30,15 @@ sin, cos, tan = map(_function, ["sin", "cos", "tan"])
 asin, acos, atan = map(_function, ["asin", "acos", "atan"])
 sinh, cosh, tanh = map(_function, ["sinh", "cosh", "tanh"])
 sqrt, rsqrt, erf = map(_function, ["sqrt", "rsqrt", "erf"])
+
+
+def sigmoid(x: Number, /, *, approx: bool = False) -> Tile:
+    """Returns `1 / (1 + exp(-x))`; `approx` allows a fast one."""
+    (tile,) = unify(x, least=dtypes.WEAK_FLOAT)
+    # In a narrow type, `exp` overflows before the result underflows.
+    wide = tile.astype(dtypes.float32) if tile.dtype.bits < 32 else tile
+    result = divide(1, 1 + exp(-wide, approx=approx), approx=approx)
+    return result.astype(tile.dtype)
 
 
 def _round(name: str, x: Number) -> Tile:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tilering import _dtypes as dtypes
 from tilering import _ir as ir
-from tilering._language.builder import builder, emit, emit_all, static
+from tilering._language.builder import builder, emit, emit_all, is_runtime, static
 from tilering._language.tile import Tile, as_integer, convert, natural, shape_of
 
 
@@ -61,11 +61,32 @@ def check(condition: Any, message: str) -> None:
         emit_all(name, [truth._value], message=message)
 
 
-def show(*values: Any) -> None:
-    """Prints each tile under the label that the values before it make."""
-    label: list[str] = []
+def check_index(index: Tile, extent: Any, is_natural: bool, message: str) -> None:
+    if not is_natural:
+        check(index >= 0, message)
+    check(index < extent, message)
+
+
+def _flatten(values: Iterable[Any]) -> Iterator[Any]:
     for value in values:
+        if isinstance(value, tuple) and is_runtime(value):
+            yield from _flatten(value)
+        else:
+            yield value
+
+
+def show(*values: Any, **keywords: Any) -> None:
+    """Prints each tile under the label that the values before it make."""
+    if keywords:
+        raise TypeError(f"`print` in a kernel takes no `{next(iter(keywords))}`")
+    label: list[str] = []
+    for value in _flatten(values):
         if isinstance(value, Tile):
+            # The op prints integers as signed.
+            if value.dtype == dtypes.uint64:
+                label.append("(as int64)")
+            elif value.dtype.kind == "u":
+                value = value.astype(dtypes.int64)
             emit_all("tile.print", [value._value], label=" ".join(label) or "value")
             label = []
         else:

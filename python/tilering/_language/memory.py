@@ -23,13 +23,13 @@ from tilering._language.tile import (
     Shape,
     Tile,
     as_integer,
-    assigned,
     broadcast_shapes,
     convert,
     dtype_of,
-    from_tensor,
+    from_memory,
     shape_of,
     squeeze,
+    to_memory,
     to_tensor,
 )
 
@@ -42,14 +42,16 @@ def _entries(array: Array, index: Any) -> tuple[Any, ...]:
     if not isinstance(array, Array):
         raise TypeError(f"an array is needed, not {array!r}")
     if len(entries := as_tuple(index)) != array.ndim:
-        raise ValueError(f"{array} cannot take {len(entries)} indices")
+        raise ValueError(f"{array} needs an index for each axis, not {index!r}")
     return entries
 
 
 def _positions(entry: Tile, shape: Shape) -> ir.Value:
-    if entry.dtype.kind != "i":
-        raise TypeError(f"an index must hold integers, not {entry.dtype}")
-    return convert(entry, dtypes.promote(entry.dtype, dtypes.int32), shape)._value
+    if not dtypes.is_integer(entry.dtype):
+        cure = "; pass it as a `mask`" if entry.dtype == dtypes.bool_ else ""
+        raise TypeError(f"an index must hold integers, not {entry.dtype}{cure}")
+    is_wide = entry.dtype.bits == 64 or entry.dtype == dtypes.uint32
+    return convert(entry, dtypes.int64 if is_wide else dtypes.int32, shape)._value
 
 
 def locate(array: Array, index: Any, shape: Shape) -> tuple[ir.Value, list[ir.Value]]:
@@ -74,7 +76,7 @@ def locate(array: Array, index: Any, shape: Shape) -> tuple[ir.Value, list[ir.Va
 def padding_of(array: Array, padding: Number) -> list[ir.Value]:
     if isinstance(padding, int) and padding == 0:
         return []
-    return [assigned(padding, array.dtype, ())._value]
+    return [to_memory(padding, array.dtype, ())._value]
 
 
 def _tensor_type(array: Array, shape: Shape) -> ir.Tensor:
@@ -108,7 +110,7 @@ def load(
         via=case("via", via, ENGINES),
         stages=integer(stages),
     )
-    return from_tensor(value, shape, array.dtype)
+    return from_memory(value, shape, array.dtype)
 
 
 def store(
@@ -118,9 +120,9 @@ def store(
     shape = tile.shape if isinstance(tile, View) else shape_of(tile)
     partition, indices = locate(array, index, shape)
     if isinstance(tile, View):
-        value = tile._value
+        value = tile._value_for(array)
     else:
-        value = to_tensor(assigned(tile, array.dtype, shape), squeeze(shape) or (1,))
+        value = to_tensor(to_memory(tile, array.dtype, shape), squeeze(shape) or (1,))
     emit_all("tile.store", [value, partition, *indices], via=case("via", via, ENGINES))
 
 
@@ -148,13 +150,13 @@ class _Places:
         return to_tensor(tile, squeeze(self.shape) or (1,))
 
     def elements(self, value: Any) -> ir.Value:
-        return self._tensor(assigned(value, self.array.dtype, self.shape))
+        return self._tensor(to_memory(value, self.array.dtype, self.shape))
 
     def access(self, name: str, *groups: list[ir.Value], **attributes: Any) -> Tile:
         operands, sizes = segments(*groups)
         kind = _tensor_type(self.array, self.shape)
         value = emit(name, operands, kind, operandSegmentSizes=sizes, **attributes)
-        return from_tensor(value, self.shape, self.array.dtype)
+        return from_memory(value, self.shape, self.array.dtype)
 
 
 def gather(
@@ -178,6 +180,15 @@ def scatter(array: Array, /, index: Any, value: Number, *, mask: Number = True) 
     emit_all("tile.scatter", operands, operandSegmentSizes=sizes)
 
 
+def combination(
+    what: str, choice: str | None, cases: Sequence[str], dtype: dtypes.DType
+) -> ir.Number | None:
+    """Like `case`, but the type alone chooses between "min" and "umin"."""
+    case(what, choice, [each for each in cases if each not in ("umin", "umax")])
+    is_unsigned = dtype.kind == "u" and choice in ("min", "max")
+    return case(what, f"u{choice}" if is_unsigned else choice, cases)
+
+
 def atomic(
     operation: str,
     array: Array,
@@ -191,14 +202,16 @@ def atomic(
 ) -> Tile:
     """Updates elements as `scatter` would but atomically, and returns the old ones.
 
-    `operation` is "add", "min", "max", "umin", "umax", "and", "or", "xor" or
-    "exchange". An exchange with `expected` takes place only where the array has that.
+    `operation` is "add", "min", "max", "and", "or", "xor" or "exchange". An exchange
+    with `expected` takes place only where the array has that.
     `order` is "relaxed", "acquire", "release" or "acq_rel".
     """
+    if not isinstance(operation, str):
+        raise TypeError(f'an operation such as "add" comes first, not {operation!r}')
     at = _Places(array, index, mask, value, expected)
     groups = [[at.elements(value)], [array._value], at.indices, at.mask]
     groups += [[] if expected is None else [at.elements(expected)], []]
-    kind = case("the operation", operation, _ATOMICS)
+    kind = combination("the operation", operation, _ATOMICS, array.dtype)
     return at.access(
         "tile.atomic", *groups, kind=kind, order=case("order", order, _ORDERS)
     )

@@ -15,15 +15,16 @@ from tilering._language.builder import Handle, emit
 from tilering._language.tile import (
     Number,
     Tile,
+    as_tile,
     broadcast_shapes,
     convert,
     dtype_of,
     is_natural,
-    type_of,
 )
 
 #: `afn`, of `arith::FastMathFlags`.
 APPROXIMATE = ir.FastMath(64)
+_LARGEST_EXTENT = 1 << 20
 
 
 def unify(*values: Any, least: dtypes.DType = dtypes.bool_) -> list[Tile]:
@@ -47,12 +48,19 @@ def _keep_sign(result: Tile, is_known: bool) -> Tile:
 
 def _arithmetic(name: str, lhs: Any, rhs: Any) -> Tile:
     lhs, rhs = unify(lhs, rhs, least=dtypes.WEAK_INT)
-    return apply(f"arith.{name}{lhs.dtype.kind}", lhs, rhs)
+    return apply(f"arith.{name}{'f' if lhs.dtype.kind == 'f' else 'i'}", lhs, rhs)
+
+
+def _are_like_sizes(*values: Any) -> bool:
+    """Sums and products of such values are taken not to wrap, as those of a hash do."""
+    return all(
+        is_natural(value) and (isinstance(value, Tile) or value <= _LARGEST_EXTENT)
+        for value in values
+    )
 
 
 def add(lhs: Any, rhs: Any) -> Tile:
-    result = _arithmetic("add", lhs, rhs)
-    return _keep_sign(result, is_natural(lhs) and is_natural(rhs))
+    return _keep_sign(_arithmetic("add", lhs, rhs), _are_like_sizes(lhs, rhs))
 
 
 def subtract(lhs: Any, rhs: Any) -> Tile:
@@ -60,8 +68,7 @@ def subtract(lhs: Any, rhs: Any) -> Tile:
 
 
 def multiply(lhs: Any, rhs: Any) -> Tile:
-    result = _arithmetic("mul", lhs, rhs)
-    return _keep_sign(result, is_natural(lhs) and is_natural(rhs))
+    return _keep_sign(_arithmetic("mul", lhs, rhs), _are_like_sizes(lhs, rhs))
 
 
 def divide(x: Number, y: Number, /, *, approx: bool = False) -> Tile:
@@ -71,7 +78,7 @@ def divide(x: Number, y: Number, /, *, approx: bool = False) -> Tile:
 
 
 def _are_natural(*tiles: Tile) -> bool:
-    return all(tile.dtype.kind == "i" and is_natural(tile) for tile in tiles)
+    return all(tile.dtype.kind == "u" or is_natural(tile) for tile in tiles)
 
 
 def modulo(lhs: Any, rhs: Any) -> Tile:
@@ -111,9 +118,13 @@ def power(base: Any, exponent: Any) -> Tile:
     if isinstance(exponent, numbers.Integral) and exponent == 2:
         return multiply(base, base)
     base, exponent = unify(base, exponent, least=dtypes.WEAK_INT)
-    return apply(
-        "math.powf" if base.dtype.kind == "f" else "math.ipowi", base, exponent
-    )
+    if base.dtype.kind == "f":
+        return apply("math.powf", base, exponent)
+    if base.dtype.kind == "u":
+        # The op would take a large exponent for a negative one.
+        root = apply("math.ipowi", base, exponent >> 1)
+        return multiply(root * root, where(exponent & 1, base, 1))
+    return apply("math.ipowi", base, exponent)
 
 
 def _integers(what: str, *values: Any, least: dtypes.DType) -> list[Tile]:
@@ -129,7 +140,11 @@ def _bitwise(name: str, symbol: str, least: dtypes.DType) -> Callable[[Any, Any]
 
 or_, xor = _bitwise("ori", "|", dtypes.bool_), _bitwise("xori", "^", dtypes.bool_)
 shift_left = _bitwise("shli", "<<", dtypes.WEAK_INT)
-shift_right = _bitwise("shrsi", ">>", dtypes.WEAK_INT)
+
+
+def shift_right(lhs: Any, rhs: Any) -> Tile:
+    lhs, rhs = _integers(">>", lhs, rhs, least=dtypes.WEAK_INT)
+    return apply("arith.shrui" if lhs.dtype.kind == "u" else "arith.shrsi", lhs, rhs)
 
 
 def and_(lhs: Any, rhs: Any) -> Tile:
@@ -140,7 +155,9 @@ def and_(lhs: Any, rhs: Any) -> Tile:
 
 
 def invert(tile: Tile) -> Tile:
-    return xor(tile, True if tile.dtype.kind == "b" else -1)
+    (tile,) = _integers("~", tile, least=dtypes.bool_)
+    ones = {"b": True, "i": -1, "u": (1 << tile.dtype.bits) - 1}
+    return xor(tile, ones[tile.dtype.kind])
 
 
 def negative(tile: Tile) -> Tile:
@@ -148,38 +165,16 @@ def negative(tile: Tile) -> Tile:
 
 
 def absolute(tile: Tile) -> Tile:
-    if tile.dtype.kind == "b":
+    if tile.dtype.kind in "bu":
         return tile
     if tile.dtype == dtypes.WEAK_INT:
         return maximum(tile, -tile)
     return apply(f"math.abs{tile.dtype.kind}", tile)
 
 
-def _comparison(of_integers: int, of_floats: int) -> Callable[[Any, Any], Tile]:
-    """Takes the numbers of `arith::CmpIPredicate` and `arith::CmpFPredicate`."""
-
-    def compare(lhs: Any, rhs: Any) -> Tile:
-        lhs, rhs = unify(lhs, rhs, least=dtypes.WEAK_INT)
-        number = of_floats if lhs.dtype.kind == "f" else of_integers
-        value = emit(
-            f"arith.cmp{lhs.dtype.kind}",
-            [lhs._value, rhs._value],
-            type_of(lhs.shape, dtypes.bool_),
-            predicate=ir.Number(number, ir.I64),
-        )
-        return Tile(value, lhs.shape, dtypes.bool_)
-
-    return compare
-
-
-equal, not_equal = _comparison(0, 1), _comparison(1, 13)
-less, less_equal = _comparison(2, 4), _comparison(3, 5)
-greater, greater_equal = _comparison(4, 2), _comparison(5, 3)
-
-
 def _extremum(name: str, x: Any, y: Any) -> Tile:
     lhs, rhs = unify(x, y)
-    suffix = {"b": "ui", "i": "si", "f": "imumf"}[lhs.dtype.kind]
+    suffix = {"b": "ui", "u": "ui", "i": "si", "f": "imumf"}[lhs.dtype.kind]
     return apply(f"arith.{name}{suffix}", lhs, rhs)
 
 
@@ -191,6 +186,12 @@ def maximum(x: Number, y: Number, /) -> Tile:
 def minimum(x: Number, y: Number, /) -> Tile:
     """Returns the smaller of each pair of elements, or NaN if one is."""
     return _keep_sign(_extremum("min", x, y), is_natural(x) and is_natural(y))
+
+
+def clip(x: Number, /, min: Number | None = None, max: Number | None = None) -> Tile:
+    """Brings each element within the limits that are given. NaN stays."""
+    tile = as_tile(x) if min is None else maximum(x, min)
+    return tile if max is None else minimum(tile, max)
 
 
 def where(condition: Number, x: Number, y: Number, /) -> Tile:

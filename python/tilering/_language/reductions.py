@@ -113,7 +113,8 @@ def scan(
 def _accumulate(x: Any, dtype: Any, run: Callable[[Tile], Tile]) -> Tile:
     """As NumPy does, widens integers, and rounds narrow floats only once."""
     tile = as_tile(x)
-    natural = tile.dtype if tile.dtype.kind == "f" else dtypes.int64
+    is_kept = tile.dtype.kind == "f" or tile.dtype == dtypes.uint64
+    natural = tile.dtype if is_kept else dtypes.int64
     result = dtypes.as_dtype(dtype) if dtype else natural
     is_narrow = result.kind == "f" and result.bits < 32
     return run(tile.astype(dtypes.float32 if is_narrow else result)).astype(result)
@@ -122,7 +123,7 @@ def _accumulate(x: Any, dtype: Any, run: Callable[[Tile], Tile]) -> Tile:
 def sum(
     x: Tile, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False
 ) -> Tile:
-    """Adds the elements along some axes. Integers are added as int64 by default."""
+    """Adds the elements along some axes. Narrower integers are added as int64."""
     return _accumulate(
         x, dtype, lambda wide: reduce(wide, axis, operator.add, keepdims=keepdims)
     )
@@ -135,6 +136,16 @@ def prod(
     return _accumulate(
         x, dtype, lambda wide: reduce(wide, axis, operator.mul, keepdims=keepdims)
     )
+
+
+def mean(x: Tile, /, axis: Axes = None, *, keepdims: bool = False) -> Tile:
+    """Returns the mean along some axes, padding included. Integers give float32."""
+
+    def average(wide: Tile) -> Tile:
+        total = reduce(wide, axis, operator.add, keepdims=keepdims)
+        return operators.divide(total, wide.size // total.size)
+
+    return _accumulate(x, dtypes.promote(dtype_of(x), dtypes.WEAK_FLOAT), average)
 
 
 def cumsum(x: Tile, /, axis: int = -1, *, dtype: Any = None) -> Tile:
@@ -166,8 +177,11 @@ def all(x: Tile, /, axis: Axes = None, *, keepdims: bool = False) -> Tile:
     return _reduce_one(as_tile(x).astype(bool), axis, operator.and_, keepdims)
 
 
-def _find(x: Tile, axis: int, keepdims: bool, beats: Callable[..., Any]) -> Tile:
+def _find(x: Tile, axis: int | None, keepdims: bool, beats: Callable[..., Any]) -> Tile:
     x = as_tile(x)
+    if axis is None:
+        position = _find(x.reshape(-1), 0, False, beats)
+        return position.reshape((1,) * x.ndim) if keepdims else position
     axis = shapes.normalize_axis(axis, x.ndim)
     shape = [extent if dim == axis else 1 for dim, extent in enumerate(x.shape)]
     positions = shapes.arange(x.shape[axis], dtype=dtypes.int32).reshape(shape)
@@ -181,11 +195,14 @@ def _find(x: Tile, axis: int, keepdims: bool, beats: Callable[..., Any]) -> Tile
     return found.astype(dtypes.int64)
 
 
-def argmax(x: Tile, /, axis: int, *, keepdims: bool = False) -> Tile:
-    """Returns where the first largest element along an axis is, or the first NaN."""
+def argmax(x: Tile, /, axis: int | None = None, *, keepdims: bool = False) -> Tile:
+    """Returns where the first largest element along an axis is, or the first NaN.
+
+    Without an axis, positions count through the whole tile.
+    """
     return _find(x, axis, keepdims, operator.gt)
 
 
-def argmin(x: Tile, /, axis: int, *, keepdims: bool = False) -> Tile:
-    """Returns where the first smallest element along an axis is, or the first NaN."""
+def argmin(x: Tile, /, axis: int | None = None, *, keepdims: bool = False) -> Tile:
+    """Like `argmax`, for the smallest element."""
     return _find(x, axis, keepdims, operator.lt)

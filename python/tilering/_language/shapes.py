@@ -17,6 +17,7 @@ from tilering._language.builder import (
     static,
     static_shape,
 )
+from tilering._language.launch import check_index
 from tilering._language.tile import (
     Number,
     Shape,
@@ -26,6 +27,7 @@ from tilering._language.tile import (
     convert,
     dtype_of,
     from_tensor,
+    is_natural,
     shape_of,
     squeeze,
     to_tensor,
@@ -49,17 +51,23 @@ def ones(shape: int | Sequence[int], dtype: Any = dtypes.float32) -> Tile:
     return full(shape, 1, dtype)
 
 
-def arange(start: int, stop: int | None = None, *, dtype: Any = dtypes.int64) -> Tile:
-    """Returns the integers from `start` up to `stop`, or from 0 up to `start`."""
-    start, stop = (0, start) if stop is None else (start, stop)
-    shape = static_shape(static(stop, "the end") - static(start, "the start"))
+def arange(
+    start: int, stop: int | None = None, step: int = 1, *, dtype: Any = dtypes.int64
+) -> Tile:
+    """Returns the integers that `range` does. Add to the tile to start at run time."""
+    if stop is not None and isinstance(start, Tile):
+        raise TypeError("a range starts at a constant; write `start + arange(length)`")
+    limits = (0, start, step) if stop is None else (start, stop, step)
+    start, stop, step = (static(limit, "a tile's range") for limit in limits)
+    shape = static_shape(len(range(start, stop, step)))
     dtype = dtypes.as_dtype(dtype)
-    counter = dtype if dtype.kind == "i" else dtypes.int32
+    counter = dtype if dtypes.is_integer(dtype) else dtypes.int32
     if shape == (1,):
         return full(1, start, dtype)
     value = emit("tile.iota", [], type_of(shape, counter), dim=integer(0))
     positions = Tile(value, shape, counter)
-    positions._is_natural = counter.bits >= 32
+    positions._is_natural = counter.kind == "i" and counter.bits >= 32
+    positions = positions * step if step != 1 else positions
     return convert(positions + start if start else positions, dtype, shape)
 
 
@@ -81,6 +89,13 @@ def reshape(x: Tile, /, shape: int | Sequence[int]) -> Tile:
     if math.prod(given) != x.size:
         raise ValueError(f"the shape {x.shape} cannot be reshaped to {shape}")
     return from_tensor(x._value, static_shape(given), x.dtype)
+
+
+def expand_dims(x: Tile, /, axis: int) -> Tile:
+    """Returns the tile with a new axis of extent 1, as `None` in an index does."""
+    shape = shape_of(x)
+    at = normalize_axis(axis, len(shape) + 1)
+    return reshape(x, (*shape[:at], 1, *shape[at:]))
 
 
 def normalize_axis(axis: Any, rank: int) -> int:
@@ -130,6 +145,8 @@ def extract(x: Tile, /, offsets: Sequence[Any], shape: Sequence[int]) -> Tile:
 
 def expand_key(key: Any, rank: int) -> list[Any]:
     """Returns a subscript with an entry for each axis, beside its `None`s."""
+    if isinstance(key, list):
+        raise IndexError("a list cannot be an index; use a slice, or a tile to gather")
     entries = [*as_tuple(key)]
     dots = [at for at, entry in enumerate(entries) if entry is ...]
     missing = rank - sum(entry is not None and entry is not ... for entry in entries)
@@ -138,6 +155,22 @@ def expand_key(key: Any, rank: int) -> list[Any]:
     at = dots[0] if dots else len(entries)
     entries[at : at + 1] = [slice(None)] * missing
     return entries
+
+
+def _position(entry: Any, extent: int) -> Any:
+    """Returns the offset that an index stands for, as in Python."""
+    if shape_of(entry):
+        raise IndexError(
+            "a tile cannot be indexed by a tile; select by `tilering.where`, or gather "
+            "from an array"
+        )
+    position = Tile(as_integer(entry, "an index"), (), dtypes.WEAK_INT)
+    if not isinstance(entry, Tile):
+        if not -extent <= entry < extent:
+            raise IndexError(f"the index {entry} is outside an extent of {extent}")
+        return int(entry) % extent
+    check_index(position, extent, is_natural(entry), "an index is outside the tile")
+    return position
 
 
 def index(x: Tile, key: Any) -> Tile:
@@ -149,7 +182,7 @@ def index(x: Tile, key: Any) -> Tile:
             continue
         positions = range(x.shape[len(offsets)])
         if not isinstance(entry, slice):
-            offsets.append(entry if isinstance(entry, Tile) else positions[entry])
+            offsets.append(_position(entry, len(positions)))
             part.append(1)
             continue
         if any(isinstance(end, Tile) for end in (entry.start, entry.stop, entry.step)):
@@ -168,6 +201,8 @@ def _element(x: Tile, offsets: Sequence[Any]) -> Tile:
 
 def concatenate(tiles: Sequence[Tile], /, axis: int = 0) -> Tile:
     """Joins tiles along an axis."""
+    if not isinstance(tiles, tuple | list) or not tiles:
+        raise TypeError(f"a list of one or more tiles is needed, not {tiles!r}")
     dtype = functools.reduce(dtypes.promote, map(dtype_of, tiles))
     shapes = [shape_of(tile) for tile in tiles]
     axis = normalize_axis(axis, len(shapes[0]))

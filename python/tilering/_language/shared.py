@@ -13,8 +13,9 @@ from tilering._language.tile import (
     Shape,
     Tile,
     as_integer,
-    assigned,
-    from_tensor,
+    element_in_memory,
+    from_memory,
+    to_memory,
     to_tensor,
 )
 
@@ -22,12 +23,31 @@ from tilering._language.tile import (
 TileSpec = tuple[Sequence[int], Any]
 
 
+def read_specs(specs: Any) -> list[TileSpec]:
+    for spec in as_tuple(specs):
+        if not isinstance(spec, tuple | list) or len(spec) != 2:
+            raise TypeError(
+                f"a list of pairs (shape, type) is needed, but has {spec!r}"
+            )
+    return [(static_shape(shape), dtypes.as_dtype(dtype)) for shape, dtype in specs]
+
+
 def view_type(shape: Any, dtype: Any) -> ir.View:
-    return ir.View(static_shape(shape), ir.Scalar(dtypes.as_dtype(dtype).element))
+    return ir.View(static_shape(shape), element_in_memory(dtypes.as_dtype(dtype)))
 
 
 class View(Handle):
     """A tile in the block's shared memory. `mma` takes it as it is."""
+
+    def __init__(self, value: ir.Value, dtype: Any) -> None:
+        super().__init__(value)
+        self.dtype = dtypes.as_dtype(dtype)
+
+    def _value_for(self, other: Any) -> ir.Value:
+        """Checks a copy to or from `other`, where the IR could not tell the signs."""
+        if other.dtype != self.dtype:
+            raise TypeError(f"{other} holds {other.dtype}, but is copied with {self}")
+        return self._value
 
     @property
     def _type(self) -> ir.View:
@@ -37,10 +57,6 @@ class View(Handle):
     @property
     def shape(self) -> Shape:
         return self._type.shape
-
-    @property
-    def dtype(self) -> dtypes.DType:
-        return dtypes.BY_ELEMENT[self._type.element.name]
 
     @property
     def nbytes(self) -> int:
@@ -54,25 +70,25 @@ class View(Handle):
         """The same memory, with the axes reversed."""
         order = ir.Integers(tuple(reversed(range(len(self.shape)))))
         kind = view_type(self.shape[::-1], self.dtype)
-        return View(emit("tma.permute", [self._value], kind, permutation=order))
+        return self._rebind(emit("tma.permute", [self._value], kind, permutation=order))
 
     def part(self, index: Any, shape: Sequence[int]) -> View:
         """Returns part number `index`, of equal ones along one axis."""
         operands = [self._value, as_integer(index, "the index")]
-        return View(emit("tma.slice", operands, view_type(shape, self.dtype)))
+        return self._rebind(emit("tma.slice", operands, view_type(shape, self.dtype)))
 
     def read(self) -> Tile:
         kind = ir.Tensor(self.shape, self._type.element)
-        return from_tensor(
+        return from_memory(
             emit("tile.read", [self._value], kind), self.shape, self.dtype
         )
 
     def write(self, tile: Any) -> None:
-        value = to_tensor(assigned(tile, self.dtype, self.shape), self.shape)
+        value = to_tensor(to_memory(tile, self.dtype, self.shape), self.shape)
         emit_all("tile.write", [value, self._value])
 
     def __getitem__(self, key: Any) -> Tile:
         """Reads one element, whose indices must lie within the view."""
         indices = [as_integer(entry, "an index") for entry in as_tuple(key)]
         value = emit("tile.read_element", [self._value, *indices], self._type.element)
-        return Tile(value, (), self.dtype)
+        return from_memory(value, (), self.dtype)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import operator
 from typing import Any, NoReturn, Self
 
 import tilering._language as language
@@ -28,12 +29,26 @@ def type_of(shape: Shape, dtype: DType) -> ir.Scalar | ir.Tensor:
     return ir.Tensor(squeeze(shape), element) if squeeze(shape) else element
 
 
+def element_in_memory(dtype: DType) -> ir.Scalar:
+    return ir.Scalar(dtypes.stored(dtype).element)
+
+
 def _operator(name: str, *, is_reflected: bool = False) -> Any:
     def apply(self: Tile, other: Any) -> Any:
         operands = (other, self) if is_reflected else (self, other)
         return getattr(language.operators, name)(*operands)
 
     return apply
+
+
+def _comparison(relation: Any) -> Any:
+    return lambda self, other: _compare(relation, self, other)
+
+
+def _compare(relation: Any, lhs: Tile, rhs: Any) -> Tile:
+    from tilering._language.comparisons import compare
+
+    return compare(relation, lhs, rhs)
 
 
 class Tile(Handle):
@@ -82,6 +97,8 @@ class Tile(Handle):
         target = dtypes.as_dtype(dtype)
         if target.bits != source.dtype.bits:
             raise TypeError(f"{source.dtype} and {target} differ in width")
+        if target.element == source.dtype.element:
+            return Tile(source._value, self.shape, target)
         return _cast("bitcast", source, target)
 
     def reshape(self, *shape: Any) -> Tile:
@@ -96,6 +113,15 @@ class Tile(Handle):
     def min(self, axis: Any = None, *, keepdims: bool = False) -> Tile:
         return language.reductions.min(self, axis, keepdims=keepdims)
 
+    def mean(self, axis: Any = None, *, keepdims: bool = False) -> Tile:
+        return language.reductions.mean(self, axis, keepdims=keepdims)
+
+    def any(self, axis: Any = None, *, keepdims: bool = False) -> Tile:
+        return language.reductions.any(self, axis, keepdims=keepdims)
+
+    def all(self, axis: Any = None, *, keepdims: bool = False) -> Tile:
+        return language.reductions.all(self, axis, keepdims=keepdims)
+
     def __getitem__(self, key: Any) -> Tile:
         return language.shapes.index(self, key)
 
@@ -104,12 +130,15 @@ class Tile(Handle):
 
     def __index__(self) -> NoReturn:
         raise TypeError(
-            f"{self} is used where Python needs its value when compiling; to unroll "
-            "a loop, use `tilering.static_range`"
+            f"{self} is used where Python needs its value when compiling; mark the "
+            "parameter `tilering.Const`, or unroll the loop by `tilering.static_range`"
         )
 
     def __iter__(self) -> NoReturn:
-        raise TypeError(f"{self} cannot be iterated over")
+        raise TypeError(
+            f"{self} cannot be iterated over; index it, or reduce it by a function "
+            "such as `tilering.sum`"
+        )
 
     # NumPy's scalars leave the operation to us.
     __array_ufunc__ = None
@@ -146,29 +175,42 @@ class Tile(Handle):
     __rshift__ = _operator("shift_right")
     __rrshift__ = _operator("shift_right", is_reflected=True)
     __matmul__ = _operator("matmul")
-    __eq__, __ne__ = _operator("equal"), _operator("not_equal")
-    __lt__, __le__ = _operator("less"), _operator("less_equal")
-    __gt__, __ge__ = _operator("greater"), _operator("greater_equal")
+    __rmatmul__ = _operator("matmul", is_reflected=True)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 
 
 #: What can be computed with.
 Number = Tile | bool | int | float
 
 
+def _type_of_constant(value: object) -> DType | None:
+    """NumPy's scalars count as Python's, so that `np.sqrt(64)` widens no tile."""
+    if type(value).__module__ in ("numpy", "ml_dtypes") and hasattr(value, "item"):
+        value = value.item() if getattr(value, "ndim", None) == 0 else None
+    if isinstance(value, bool):
+        return dtypes.bool_
+    if isinstance(value, numbers.Integral):
+        return dtypes.WEAK_INT
+    return dtypes.WEAK_FLOAT if isinstance(value, numbers.Real) else None
+
+
 def is_number(value: object) -> bool:
-    return isinstance(value, Tile | numbers.Real)
+    return isinstance(value, Tile) or _type_of_constant(value) is not None
 
 
 def dtype_of(value: Any) -> DType:
     if isinstance(value, Tile):
         return value.dtype
-    if isinstance(value, bool):
-        return dtypes.bool_
-    if isinstance(value, numbers.Integral):
-        return dtypes.WEAK_INT
-    if isinstance(value, numbers.Real):
-        return dtypes.WEAK_FLOAT
-    raise TypeError(f"a tile or a number is needed, not {value!r}")
+    if dtype := _type_of_constant(value):
+        return dtype
+    cure = ""
+    if isinstance(value, language.array.Array):
+        cure = "; `tilering.load` reads a tile of it"
+    elif hasattr(value, "__dlpack__"):
+        raise TypeError("an array from outside the kernel must be one of its arguments")
+    raise TypeError(f"a tile or a number is needed, not {value!r}{cure}")
 
 
 def shape_of(value: Any) -> Shape:
@@ -206,19 +248,21 @@ def _convert_elements(tile: Tile, to: DType) -> Tile:
     if source.element == to.element:
         return Tile(tile._value, tile.shape, to)
     if to.kind == "b":
-        return language.operators.not_equal(tile, 0)
+        return _compare(operator.ne, tile, 0)
     if dtypes.WEAK_INT in (source, to):
         if "f" in (source.kind, to.kind):
             return _convert_elements(_convert_elements(tile, dtypes.int64), to)
-        return _cast("index_castui" if source.kind == "b" else "index_cast", tile, to)
-    if source.kind == "b":
-        return _cast("extui" if to.kind == "i" else "uitofp", tile, to)
-    if source.kind != to.kind:
-        return _cast("sitofp" if to.kind == "f" else "fptosi", tile, to)
+        return _cast("index_cast" if source.kind == "i" else "index_castui", tile, to)
+    is_wider = to.bits > source.bits
+    if source.kind != "f":
+        sign = "si" if source.kind == "i" else "ui"
+        resize = f"ext{sign}" if is_wider else "trunci"
+        return _cast(f"{sign}tofp" if to.kind == "f" else resize, tile, to)
+    if to.kind != "f":
+        return _cast("fptosi" if to.kind == "i" else "fptoui", tile, to)
     if source.bits == to.bits:
         return _convert_elements(_convert_elements(tile, dtypes.float32), to)
-    wider, narrower = ("extf", "truncf") if to.kind == "f" else ("extsi", "trunci")
-    return _cast(wider if to.bits > source.bits else narrower, tile, to)
+    return _cast("extf" if is_wider else "truncf", tile, to)
 
 
 def _constant(number: Any, dtype: DType, shape: Shape) -> Tile:
@@ -229,11 +273,11 @@ def _constant(number: Any, dtype: DType, shape: Shape) -> Tile:
         number = float(number)
     elif dtype.kind == "b":
         number = int(bool(number))
-    else:
-        number, half = int(number), 2 ** (dtype.bits - 1)
-        if not -half <= number < 2 * half:
-            raise OverflowError(f"{number} does not fit {dtype}")
-        number = (number + half) % (2 * half) - half
+    elif (number := int(number)) not in dtypes.values_of(dtype):
+        raise ValueError(
+            f"{number} does not fit {dtypes.strengthen(dtype)}; use a wider type, or "
+            "one of the other sign"
+        )
     tile = Tile(builder().constant(number, type_of(shape, dtype)), shape, dtype)
     tile._is_natural = dtype.kind == "i" and number >= 0
     return tile
@@ -264,15 +308,26 @@ def convert(value: Any, dtype: DType, shape: Shape = ()) -> Tile:
     if (source, value.shape) == (dtype, shape):
         return value
     result = _broadcast(_convert_elements(value, dtype), shape)
-    result._is_natural = is_natural(value) and dtype.kind == "i" and dtype.bits == 64
+    if dtype.kind == "i" and dtype.bits == 64:
+        is_zero_extended = source.kind == "u" and source.bits < 64
+        result._is_natural = is_natural(value) or is_zero_extended
     return result
 
 
-def assigned(value: Any, dtype: DType, shape: Shape) -> Tile:
+def to_memory(value: Any, dtype: DType, shape: Shape) -> Tile:
     """Converts what is written to memory, unless that would drop fractions."""
     if dtype_of(value).kind == "f" and dtype.kind != "f":
         raise TypeError(f"floats are not stored as {dtype} unless `astype` says so")
-    return convert(value, dtype, shape)
+    # As NumPy's assignment does, this drops leading axes of extent 1.
+    extra = len(shape_of(value)) - len(shape)
+    if extra > 0 and not squeeze(value.shape[:extra]):
+        value = Tile(value._value, value.shape[extra:], value.dtype)
+    return convert(convert(value, dtype, shape), dtypes.stored(dtype), shape)
+
+
+def from_memory(value: ir.Value, shape: Shape, dtype: DType) -> Tile:
+    """Takes what is read from memory, as a tensor or as a scalar."""
+    return convert(from_tensor(value, shape, dtypes.stored(dtype)), dtype, shape)
 
 
 def as_tile(value: Any) -> Tile:
@@ -280,7 +335,8 @@ def as_tile(value: Any) -> Tile:
 
 
 def as_integer(value: Any, what: str, dtype: DType = dtypes.WEAK_INT) -> ir.Value:
-    if not is_number(value) or dtype_of(value).kind != "i" or squeeze(shape_of(value)):
+    is_integer = is_number(value) and dtypes.is_integer(dtype_of(value))
+    if not is_integer or squeeze(shape_of(value)):
         raise TypeError(f"{what} must be an integer, not {value!r}")
     if isinstance(value, Tile):
         value = Tile(value._value, (), value.dtype)

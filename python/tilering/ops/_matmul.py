@@ -25,7 +25,7 @@ def _matmul(a: tr.Array, b: tr.Array, out: tr.Array) -> None:
 
 
 def _sum_type(dtype: tr.DType) -> tr.DType:
-    if dtype.itemsize == 8:
+    if dtype.itemsize >= 4:
         return dtype
     return tr.float32 if dtype.kind == "f" else tr.int32
 
