@@ -69,11 +69,10 @@ class Gpu:
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, stream=self._stream):
             # A peer that allocates its result must not get one address each time.
-            results = [call() for _ in range(rounds) for call in calls]
+            _ = [call() for _ in range(rounds) for call in calls]
 
         def sample() -> float:
             # The graph has only the addresses of what `calls` keeps alive.
             return _time(graph.replay) / (rounds * len(calls))
 
-        del results
         return sample

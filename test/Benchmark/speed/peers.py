@@ -113,8 +113,9 @@ def _triton_gemm(
     if config.is_persistent:
         blocks = min(blocks, multiprocessors)
     operands = _describe(a, m, k), _describe(b, *b_box), bias, _describe(c, m, n)
-    flags = bool(biases), config.is_persistent
-    return _bind_triton(triton_kernels.gemm[blocks,], config, c, *operands, *flags)
+    # Without a constant K, ptxas serializes the products of the plain loop.
+    constants = a.shape[1], bool(biases), config.is_persistent
+    return _bind_triton(triton_kernels.gemm[blocks,], config, c, *operands, *constants)
 
 
 def _triton_attention(

@@ -26,7 +26,8 @@ def draw(rows: list[Row], title: str, file: Path) -> None:
     panels = figure.subplots(len(groups), height_ratios=heights, squeeze=False)
     for axes, (name, group) in zip(panels.flat, groups.items(), strict=True):
         values = [{OURS: row.value, **row.peers} for row in group]
-        contenders = list(dict.fromkeys(name for each in values for name in each))
+        measured = (who for each in values for who in each if _is_number(each[who]))
+        contenders = list(dict.fromkeys(measured))
         thickness = 0.8 / len(contenders)
         for position, contender in enumerate(contenders):
             offset = (position + 0.5) * thickness - 0.4
@@ -38,6 +39,7 @@ def draw(rows: list[Row], title: str, file: Path) -> None:
             axes.barh(list(bars), list(bars.values()), thickness, label=contender)
         axes.set_yticks(range(len(group)), [row.subject for row in group])
         axes.invert_yaxis()
+        axes.set_xlim(left=0)
         axes.set_title(name, loc="left", fontsize="medium")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     figure.savefig(file)

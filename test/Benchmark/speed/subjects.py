@@ -39,7 +39,7 @@ def _gemm(target: str, tile: Tile, is_own: bool) -> Subject:
         "b": Matrix("bf16", (n, _DEPTH), (n, k)),
         "c": Matrix("bf16", (m, n), (m, n)),
     }
-    constants = {"bias": None, "B_IS_KXN": False, "PERSISTENT": False}
+    constants = {"bias": None, "K": None, "B_IS_KXN": False, "PERSISTENT": False}
     step, budget = {
         HOPPER: (4 * 64 * 256 * 16, 56),
         BLACKWELL: (64 * 16 * 8 * 16, 170),

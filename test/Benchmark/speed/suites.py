@@ -7,7 +7,7 @@ from functools import partial
 from Benchmark.speed import work
 from Benchmark.speed.work import Work
 
-CUBLAS, CUBLAS_LT, SCALED_MM = "cuBLAS", "cuBLASLt", "_scaled_mm"
+CUBLAS, CUBLAS_LT, SCALED_MM = "cuBLAS", "cuBLASLt", "torch._scaled_mm"
 CUDNN, TRITON, COPY = "cuDNN", "Triton", "copy"
 
 #: N and K of the QKV, output, gate-and-up and down projections.

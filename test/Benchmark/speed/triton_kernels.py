@@ -8,7 +8,7 @@ BAND = tl.constexpr(8)
 
 
 @triton.jit
-def _product_tile(a, b, bias, c, tile, B_IS_KXN: tl.constexpr):
+def _product_tile(a, b, bias, c, tile, K: tl.constexpr, B_IS_KXN: tl.constexpr):
     height: tl.constexpr = c.block_shape[0]
     width: tl.constexpr = c.block_shape[1]
     depth: tl.constexpr = a.block_shape[1]
@@ -18,7 +18,7 @@ def _product_tile(a, b, bias, c, tile, B_IS_KXN: tl.constexpr):
     m = (top + tile % tiles_in_band % rows) * height
     n = tile % tiles_in_band // rows * width
     total = tl.zeros([height, width], tl.float32)
-    for step in range(tl.cdiv(a.shape[1], depth)):
+    for step in range(tl.cdiv(a.shape[1] if K is None else K, depth)):
         k = step * depth
         right = b.load([k, n]) if B_IS_KXN else b.load([n, k]).T
         total = tl.dot(a.load([m, k]), right, total)
@@ -29,15 +29,17 @@ def _product_tile(a, b, bias, c, tile, B_IS_KXN: tl.constexpr):
 
 
 @triton.jit
-def gemm(a, b, bias, c, B_IS_KXN: tl.constexpr, PERSISTENT: tl.constexpr):
-    """c = a @ b, or with a bias, relu(a @ b + bias)."""
+def gemm(
+    a, b, bias, c, K: tl.constexpr, B_IS_KXN: tl.constexpr, PERSISTENT: tl.constexpr
+):
+    """c = a @ b, or with a bias, relu(a @ b + bias). `K` may be None."""
     if PERSISTENT:
         rows = tl.cdiv(c.shape[0], c.block_shape[0])
         tiles = rows * tl.cdiv(c.shape[1], c.block_shape[1])
         for tile in tl.range(tl.program_id(0), tiles, tl.num_programs(0), flatten=True):
-            _product_tile(a, b, bias, c, tile, B_IS_KXN)
+            _product_tile(a, b, bias, c, tile, K, B_IS_KXN)
     else:
-        _product_tile(a, b, bias, c, tl.program_id(0), B_IS_KXN)
+        _product_tile(a, b, bias, c, tl.program_id(0), K, B_IS_KXN)
 
 
 @triton.jit
