@@ -114,11 +114,10 @@ TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
 void tileRingKernelDestroy(TileRingKernel *kernel);
 
 /// Sets `*bytes` to the size of the workspace that a launch with `arguments`
-/// needs, whatever its grid. It may be 0.
-TileRingError *
-tileRingKernelGetWorkspaceBytes(const TileRingKernel *kernel,
-                                const TileRingArgument *arguments,
-                                size_t argumentCount, size_t *bytes);
+/// and `grid` needs. It may be 0.
+TileRingError *tileRingKernelGetWorkspaceBytes(
+    const TileRingKernel *kernel, const TileRingArgument *arguments,
+    size_t argumentCount, const int64_t *grid, size_t *bytes);
 
 /// Checks `arguments` and enqueues the kernel on `stream`. It neither allocates
 /// device memory nor waits, so a stream may capture it, and a fault in the

@@ -55,6 +55,12 @@ unsigned tilering::getByteWidth(ElementType type) {
 
 bool tilering::isFloat(ElementType type) { return getFacts(type).isFloat; }
 
+bool Variant::takesGrid() const {
+  return !grid || any_of(steps, [](const Step &step) {
+    return step.kind == Step::Kind::Grid;
+  });
+}
+
 std::string tilering::describeArgument(ArrayRef<Argument> arguments,
                                        size_t position) {
   const std::string &name = arguments[position].name;

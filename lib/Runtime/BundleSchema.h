@@ -18,7 +18,7 @@
 namespace tilering::schema {
 
 inline constexpr llvm::StringLiteral formatName = "tilering-bundle";
-inline constexpr unsigned newestVersion = 2;
+inline constexpr unsigned newestVersion = 3;
 
 template <typename Kind>
 using Spelling = std::pair<Kind, llvm::StringLiteral>;
@@ -30,7 +30,7 @@ inline llvm::ArrayRef<Spelling<Step::Kind>> getSpellings(Step::Kind) {
       {Stride, "stride"},     {SmCount, "sm_count"}, {Add, "add"},
       {Sub, "sub"},           {Mul, "mul"},          {Div, "div"},
       {Rem, "rem"},           {CeilDiv, "ceil_div"}, {Min, "min"},
-      {Max, "max"},
+      {Max, "max"},           {Grid, "grid"},
   };
   return spellings;
 }
@@ -99,6 +99,9 @@ void mapFields(auto &io, MaybeConst<Step> auto &step) {
     return io.field("dimension", step.dimension);
   case SmCount:
     return;
+  case Grid:
+    // Axis 3 is no axis, so that every such step asks for its version.
+    return io.fieldSince(3, "dimension", step.dimension, 3U);
   default:
     io.field("lhs", step.lhs);
     return io.field("rhs", step.rhs);
@@ -178,6 +181,10 @@ void mapFields(auto &io, MaybeConst<Variant> auto &variant) {
   io.field("registers", variant.registers);
   io.field("workspace_step", variant.workspaceBytes);
   io.field("zero_workspace", variant.zeroWorkspace);
+  const Variant plain;
+  io.fieldSince(3, "zeroed_bytes", variant.zeroedBytes, plain.zeroedBytes);
+  io.fieldSince(3, "cluster_step", variant.clusterBlocks, plain.clusterBlocks);
+  io.fieldSince(3, "starts_early", variant.startsEarly, plain.startsEarly);
 }
 
 void mapFields(auto &io, MaybeConst<KernelManifest> auto &kernel) {

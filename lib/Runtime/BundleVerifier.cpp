@@ -17,7 +17,6 @@ using namespace tilering;
 
 static constexpr uint64_t maxBlockThreads = 1024;
 static constexpr unsigned maxBlockDepth = 64;
-static constexpr uint64_t maxClusterBlocks = 8;
 
 /// Applies `verify` to each element of the field `name`, and adds the element
 /// to the path of a failure.
@@ -90,6 +89,9 @@ public:
     if (variant.extraSharedBytes)
       if (Error error = verifySteps(*variant.extraSharedBytes))
         return locate("extra_shared_step", std::move(error));
+    if (variant.clusterBlocks)
+      if (Error error = verifySteps(*variant.clusterBlocks))
+        return locate("cluster_step", std::move(error));
     if (Error error = verifyVolume(variant.block, maxBlockThreads))
       return locate("block", std::move(error));
     if (variant.block[2] > maxBlockDepth)
@@ -105,6 +107,8 @@ private:
     case Constant:
     case SmCount:
       return Error::success();
+    case Grid:
+      return verifyPosition("the dimension", step.dimension, 3);
     case Scalar:
       if (Error error = verifyKind(step.argument, /*isArray=*/false))
         return error;

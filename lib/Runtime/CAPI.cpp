@@ -163,14 +163,18 @@ TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
 
 void tileRingKernelDestroy(TileRingKernel *kernel) { delete kernel; }
 
-TileRingError *
-tileRingKernelGetWorkspaceBytes(const TileRingKernel *kernel,
-                                const TileRingArgument *arguments,
-                                size_t argumentCount, size_t *bytes) {
+static GivenGrid unwrapGrid(const int64_t *grid) {
+  return grid ? GivenGrid({grid[0], grid[1], grid[2]}) : std::nullopt;
+}
+
+TileRingError *tileRingKernelGetWorkspaceBytes(
+    const TileRingKernel *kernel, const TileRingArgument *arguments,
+    size_t argumentCount, const int64_t *grid, size_t *bytes) {
   Expected<ArgumentValues> values = unwrapArguments(arguments, argumentCount);
   if (!values)
     return wrapError(values.takeError());
-  return wrapError(kernel->kernel->getWorkspaceBytes(*values).moveInto(*bytes));
+  return wrapError(kernel->kernel->getWorkspaceBytes(*values, unwrapGrid(grid))
+                       .moveInto(*bytes));
 }
 
 TileRingError *tileRingKernelLaunch(const TileRingKernel *kernel,
@@ -181,10 +185,9 @@ TileRingError *tileRingKernelLaunch(const TileRingKernel *kernel,
   Expected<ArgumentValues> values = unwrapArguments(arguments, argumentCount);
   if (!values)
     return wrapError(values.takeError());
-  LaunchOptions options = {.stream = stream,
+  LaunchOptions options = {.grid = unwrapGrid(grid),
+                           .stream = stream,
                            .workspace = reinterpret_cast<uintptr_t>(workspace),
                            .workspaceBytes = workspaceBytes};
-  if (grid)
-    options.grid = {grid[0], grid[1], grid[2]};
   return wrapError(kernel->kernel->launch(*values, options));
 }

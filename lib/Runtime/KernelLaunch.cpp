@@ -15,10 +15,6 @@ using namespace tilering;
 static_assert(std::endian::native == std::endian::little,
               "a narrow scalar is passed as the first bytes of a 64-bit word");
 
-static bool hasClusters(const Variant &variant) {
-  return variant.cluster != std::array{1U, 1U, 1U};
-}
-
 /// A variant that fits some arguments, with the values of its steps.
 struct Kernel::Match {
   uint64_t getWorkspaceBytes() const {
@@ -31,25 +27,15 @@ struct Kernel::Match {
     return loaded.variant.sharedBytes + (step ? results[*step] : 0);
   }
 
-  Error checkGrid(const LaunchOptions &options) const {
-    if (loaded.variant.grid && options.grid)
-      return makeError(
-          "the kernel computes its own grid, so none may be given");
-    if (!loaded.variant.grid && !options.grid)
-      return makeError(
-          "the kernel does not compute its grid, so one must be given");
-    return tilering::checkGrid(getGrid(options), loaded.variant.cluster);
-  }
-
-  std::array<int64_t, 3> getGrid(const LaunchOptions &options) const {
-    if (const auto &steps = loaded.variant.grid)
-      return {results[(*steps)[0]], results[(*steps)[1]], results[(*steps)[2]]};
-    assert(options.grid && "the grid was checked");
-    return *options.grid;
+  std::array<unsigned, 3> getCluster() const {
+    if (const std::optional<unsigned> &step = loaded.variant.clusterBlocks)
+      return {static_cast<unsigned>(results[*step]), 1, 1};
+    return loaded.variant.cluster;
   }
 
   const LoadedVariant &loaded;
-  SmallVector<int64_t, 32> results;
+  StepValues results;
+  std::array<int64_t, 3> grid;
 };
 
 /// The positions of the variants that each reason rules out.
@@ -67,17 +53,20 @@ static Error reportRefusals(const Refusals &refusals) {
   return createStringError(report);
 }
 
-Expected<Kernel::Match>
-Kernel::match(ArrayRef<ArgumentValue> values,
-              function_ref<Error(const Match &)> check) const {
+Expected<Kernel::Match> Kernel::match(ArrayRef<ArgumentValue> values,
+                                      const GivenGrid &grid) const {
   if (Error error = checkArguments(arguments, values))
     return error;
   auto attempt = [&](Match &candidate) -> Error {
-    if (Error error = matchVariant(candidate.loaded.variant, arguments, values,
-                                   device.getInfo())
-                          .moveInto(candidate.results))
+    const Variant &variant = candidate.loaded.variant;
+    if (Error error =
+            matchVariant(variant, arguments, values, grid, device.getInfo())
+                .moveInto(candidate.results))
       return error;
-    return check(candidate);
+    for (auto [axis, blocks] : enumerate(candidate.grid))
+      blocks = variant.grid ? candidate.results[(*variant.grid)[axis]]
+                            : (*grid)[axis];
+    return checkGrid(candidate.grid, candidate.getCluster());
   };
   // Wording a reason takes as long as a launch, so it waits until all fail.
   for (const LoadedVariant &loaded : variants)
@@ -95,32 +84,18 @@ Kernel::match(ArrayRef<ArgumentValue> values,
 
 Expected<size_t> Kernel::chooseVariant(ArrayRef<ArgumentValue> values,
                                        const LaunchOptions &options) const {
-  Expected<Match> found =
-      match(values, [&](const Match &each) { return each.checkGrid(options); });
+  Expected<Match> found = match(values, options.grid);
   if (!found)
     return found.takeError();
   return &found->loaded - variants.data();
 }
 
-Expected<uint64_t>
-Kernel::getWorkspaceBytes(ArrayRef<ArgumentValue> values) const {
-  // The caller's grid decides whether a variant with clusters runs, so those
-  // after it may run too.
-  std::optional<uint64_t> bytes;
-  Expected<Match> last = match(values, [&](const Match &each) -> Error {
-    const Variant &variant = each.loaded.variant;
-    if (variant.grid)
-      if (Error error = each.checkGrid({}))
-        return error;
-    bytes = std::max(bytes.value_or(0), each.getWorkspaceBytes());
-    if (!variant.grid && hasClusters(variant))
-      return makeError("the grid is not known");
-    return Error::success();
-  });
-  if (!bytes)
-    return last.takeError();
-  consumeError(last.takeError());
-  return *bytes;
+Expected<uint64_t> Kernel::getWorkspaceBytes(ArrayRef<ArgumentValue> values,
+                                             const GivenGrid &grid) const {
+  Expected<Match> found = match(values, grid);
+  if (!found)
+    return found.takeError();
+  return found->getWorkspaceBytes();
 }
 
 static Error checkWorkspace(uint64_t needed, const LaunchOptions &options) {
@@ -138,11 +113,10 @@ static Error checkWorkspace(uint64_t needed, const LaunchOptions &options) {
 
 Error Kernel::launch(ArrayRef<ArgumentValue> values,
                      const LaunchOptions &options) const {
-  Expected<Match> found =
-      match(values, [&](const Match &each) { return each.checkGrid(options); });
+  Expected<Match> found = match(values, options.grid);
   if (!found)
     return found.takeError();
-  if (is_contained(found->getGrid(options), 0))
+  if (is_contained(found->grid, 0))
     return Error::success();
   if (Error error = checkWorkspace(found->getWorkspaceBytes(), options))
     return error;
@@ -152,11 +126,18 @@ Error Kernel::launch(ArrayRef<ArgumentValue> values,
 static Error launchFunction(const DriverTable &driver, CUfunction function,
                             const Variant &variant,
                             const std::array<int64_t, 3> &grid,
+                            const std::array<unsigned, 3> &cluster,
                             unsigned sharedBytes, CUstream stream,
                             void **parameters) {
-  CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
-  cluster.value.clusterDim = {variant.cluster[0], variant.cluster[1],
-                              variant.cluster[2]};
+  SmallVector<CUlaunchAttribute, 2> attributes;
+  if (variant.clusterBlocks || cluster != std::array{1U, 1U, 1U})
+    attributes.push_back(
+        {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+         .value = {.clusterDim = {cluster[0], cluster[1], cluster[2]}}});
+  if (variant.startsEarly)
+    attributes.push_back(
+        {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+         .value = {.programmaticStreamSerializationAllowed = 1}});
   CUlaunchConfig config = {
       .gridDimX = static_cast<unsigned>(grid[0]),
       .gridDimY = static_cast<unsigned>(grid[1]),
@@ -166,8 +147,8 @@ static Error launchFunction(const DriverTable &driver, CUfunction function,
       .blockDimZ = variant.block[2],
       .sharedMemBytes = sharedBytes,
       .hStream = stream,
-      .attrs = hasClusters(variant) ? &cluster : nullptr,
-      .numAttrs = hasClusters(variant) ? 1U : 0U,
+      .attrs = attributes.empty() ? nullptr : attributes.data(),
+      .numAttrs = static_cast<unsigned>(attributes.size()),
   };
   return TILERING_CALL_DRIVER(driver, cuLaunchKernelEx, &config, function,
                               parameters, nullptr);
@@ -220,12 +201,15 @@ Error Kernel::enqueue(const Match &match, ArrayRef<ArgumentValue> values,
     }
   }
 
-  if (variant.zeroWorkspace && match.getWorkspaceBytes() != 0)
-    if (Error error = TILERING_CALL_DRIVER(
-            device.getDriver(), cuMemsetD8Async, options.workspace, 0,
-            match.getWorkspaceBytes(), options.stream))
+  uint64_t zeroed = variant.zeroWorkspace ? match.getWorkspaceBytes() : 0;
+  if (variant.zeroedBytes)
+    zeroed = std::min<uint64_t>(zeroed, *variant.zeroedBytes);
+  if (zeroed != 0)
+    if (Error error =
+            TILERING_CALL_DRIVER(device.getDriver(), cuMemsetD8Async,
+                                 options.workspace, 0, zeroed, options.stream))
       return error;
   return launchFunction(device.getDriver(), match.loaded.function, variant,
-                        match.getGrid(options), match.getSharedBytes(),
+                        match.grid, match.getCluster(), match.getSharedBytes(),
                         options.stream, addresses.data());
 }

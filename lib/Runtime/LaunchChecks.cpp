@@ -248,13 +248,18 @@ static Error checkExtraSharedBytes(const Variant &variant,
       device.maxSharedBytes, variant.sharedBytes);
 }
 
-Expected<SmallVector<int64_t, 32>>
-tilering::matchVariant(const Variant &variant, ArrayRef<Argument> arguments,
-                       ArrayRef<ArgumentValue> values,
-                       const DeviceInfo &device) {
-  SmallVector<int64_t, 32> results;
-  Error evaluation =
-      evaluateSteps(variant.steps, arguments, values, device.smCount, results);
+Expected<StepValues> tilering::matchVariant(const Variant &variant,
+                                            ArrayRef<Argument> arguments,
+                                            ArrayRef<ArgumentValue> values,
+                                            const GivenGrid &grid,
+                                            const DeviceInfo &device) {
+  if (grid.has_value() != variant.takesGrid())
+    return makeError(
+        grid ? "the kernel computes its own grid, so none may be given"
+             : "the kernel does not compute its grid, so one must be given");
+  StepValues results;
+  Error evaluation = evaluateSteps(variant.steps, arguments, values,
+                                   device.smCount, grid, results);
   // A broken assumption comes first: it explains more than the division by zero
   // that it guards against.
   for (const Assumption &assumption : variant.assumptions)
@@ -280,6 +285,11 @@ tilering::matchVariant(const Variant &variant, ArrayRef<Argument> arguments,
         "the size of the workspace, {0}, must not be negative, but is {1}",
         describeStep(variant.steps, arguments, *variant.workspaceBytes),
         results[*variant.workspaceBytes]);
+  if (std::optional<unsigned> step = variant.clusterBlocks;
+      step && (results[*step] < 1 || results[*step] > maxClusterBlocks))
+    return makeError("a cluster, {0}, must have 1 to {1} blocks, but has {2}",
+                     describeStep(variant.steps, arguments, *step),
+                     maxClusterBlocks, results[*step]);
   return results;
 }
 

@@ -8,6 +8,8 @@
 
 namespace tilering {
 
+using StepValues = llvm::SmallVector<int64_t, 128>;
+
 /// Checks `values` against the signature of a kernel. Every other check, and
 /// the evaluation of steps, relies on this one.
 llvm::Error checkArguments(llvm::ArrayRef<Argument> arguments,
@@ -19,9 +21,11 @@ bool suitsLayouts(const Variant &variant, llvm::ArrayRef<ArgumentValue> values);
 
 /// Returns the values of the steps of `variant` if it may run on `values`, or
 /// else the first reason why not.
-llvm::Expected<llvm::SmallVector<int64_t, 32>>
-matchVariant(const Variant &variant, llvm::ArrayRef<Argument> arguments,
-             llvm::ArrayRef<ArgumentValue> values, const DeviceInfo &device);
+llvm::Expected<StepValues> matchVariant(const Variant &variant,
+                                        llvm::ArrayRef<Argument> arguments,
+                                        llvm::ArrayRef<ArgumentValue> values,
+                                        const GivenGrid &grid,
+                                        const DeviceInfo &device);
 
 /// Checks a grid, which may be empty, against the hardware's limits.
 llvm::Error checkGrid(const std::array<int64_t, 3> &grid,

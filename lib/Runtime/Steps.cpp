@@ -56,6 +56,7 @@ static int64_t getStride(const Argument &argument, const ArgumentValue &array,
 Error tilering::evaluateSteps(ArrayRef<Step> steps,
                               ArrayRef<Argument> arguments,
                               ArrayRef<ArgumentValue> values, unsigned smCount,
+                              const GivenGrid &grid,
                               SmallVectorImpl<int64_t> &results) {
   using enum Step::Kind;
   for (auto [position, step] : enumerate(steps)) {
@@ -77,6 +78,10 @@ Error tilering::evaluateSteps(ArrayRef<Step> steps,
       break;
     case SmCount:
       result = smCount;
+      break;
+    case Grid:
+      assert(grid && "the caller has checked that there is a grid");
+      result = (*grid)[step.dimension];
       break;
     default:
       if (isDivision(step.kind) && results[step.rhs] == 0)
@@ -111,6 +116,8 @@ static std::string describeToDepth(ArrayRef<Step> steps,
     return formatv("{0}({1}, {2})", kind, getArgumentName(), step.dimension);
   case SmCount:
     return kind.str();
+  case Grid:
+    return formatv("{0}({1})", kind, step.dimension);
   default:
     if (depth == 0)
       return "...";

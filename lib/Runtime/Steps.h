@@ -12,7 +12,7 @@ namespace tilering {
 llvm::Error evaluateSteps(llvm::ArrayRef<Step> steps,
                           llvm::ArrayRef<Argument> arguments,
                           llvm::ArrayRef<ArgumentValue> values,
-                          unsigned smCount,
+                          unsigned smCount, const GivenGrid &grid,
                           llvm::SmallVectorImpl<int64_t> &results);
 
 /// Spells a step out for a message, such as "ceil_div(size(A, 0), 128)".

@@ -62,7 +62,7 @@ void Call::launch(GpuKernel kernel, bool needsWorkspace) const {
   size_t bytes = 0;
   if (needsWorkspace)
     check(tileRingKernelGetWorkspaceBytes(kernel.kernel, values.data(),
-                                          values.size(), &bytes));
+                                          values.size(), getGrid(), &bytes));
   // Once released, PyTorch gives it only to later work on the same stream.
   nb::object workspace;
   void *address = nullptr;

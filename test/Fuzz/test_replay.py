@@ -56,7 +56,7 @@ class ReplayTest(unittest.TestCase):
         self.assertLess(self.usage.ru_maxrss >> 10, 400, "MiB")
 
     def make_manifest(self):
-        bundle = json.loads((corpus.RUNTIME_INPUTS / "version-2.bundle").read_bytes())
+        bundle = json.loads((corpus.RUNTIME_INPUTS / "version-3.bundle").read_bytes())
         return bundle["kernels"][0]
 
     def test_bundle_integer_at_2_to_the_63(self):

@@ -2,6 +2,7 @@
 
 #include "Fixture.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace tilering;
@@ -37,9 +38,12 @@ TEST_F(BundleTest, Version1KeepsItsMeaning) {
   ASSERT_EQ(message(parseBundle((*file)->getBuffer()).moveInto(bundle)), "");
   EXPECT_EQ(printBundle(bundle), (*file)->getBuffer());
   EXPECT_THAT(bundle.modules[0].cubin, StartsWith("\177ELF"));
-  // Kinds come in the order of their enumerations, so no two have been swapped.
-  for (auto [position, step] : llvm::enumerate(variant().steps))
-    EXPECT_EQ(static_cast<size_t>(step.kind), position);
+  using enum Step::Kind;
+  EXPECT_THAT(llvm::map_to_vector(variant().steps,
+                                  [](const Step &step) { return step.kind; }),
+              ElementsAre(Constant, Scalar, Size, Stride, SmCount, Add, Sub,
+                          Mul, Div, Rem, CeilDiv, Min, Max));
+  // These come in the order of their enumerations, so no two have been swapped.
   for (auto [position, assumption] : llvm::enumerate(variant().assumptions))
     EXPECT_EQ(static_cast<size_t>(assumption.kind), position);
   for (auto [position, parameter] : llvm::enumerate(variant().parameters))
@@ -70,6 +74,19 @@ TEST_F(BundleTest, Version2KeepsItsMeaning) {
   EXPECT_EQ(printBundle(bundle), (*file)->getBuffer());
 }
 
+/// The file holds every field and every kind that version 3 has.
+TEST_F(BundleTest, Version3KeepsItsMeaning) {
+  auto file = llvm::MemoryBuffer::getFile(INPUTS_DIR "/version-3.bundle");
+  ASSERT_TRUE(file);
+  ASSERT_EQ(message(parseBundle((*file)->getBuffer()).moveInto(bundle)), "");
+  EXPECT_EQ(printBundle(bundle), (*file)->getBuffer());
+  EXPECT_EQ(variant().steps.back().kind, Step::Kind::Grid);
+  EXPECT_EQ(variant().steps.back().dimension, 2U);
+  EXPECT_EQ(variant().clusterBlocks, variant().steps.size() - 1);
+  EXPECT_EQ(variant().zeroedBytes, 4096U);
+  EXPECT_TRUE(variant().startsEarly);
+}
+
 TEST_F(BundleTest, ABundleGetsTheOldestVersionThatHoldsIt) {
   addTensorMap(0, {.order = {1, 0}, .box = {8, 8}});
   EXPECT_THAT(printBundle(bundle), HasSubstr("\"version\": 1"));
@@ -79,6 +96,9 @@ TEST_F(BundleTest, ABundleGetsTheOldestVersionThatHoldsIt) {
   recipe.promotionBytes = 128;
   variant().extraSharedBytes = addConstant(0);
   EXPECT_THAT(printBundle(bundle), HasSubstr("\"version\": 2"));
+  variant().steps.push_back({.kind = Step::Kind::Grid});
+  EXPECT_THAT(printBundle(bundle), HasSubstr("\"version\": 3"));
+  EXPECT_NE(parseEdited("\"version\": 3", "\"version\": 2"), "");
 }
 
 TEST_F(BundleTest, EachVersionHasExactlyItsOwnFields) {
@@ -124,9 +144,9 @@ TEST_F(BundleTest, Header) {
             "there is no format version 0");
   EXPECT_EQ(
       message(parseBundle(
-          R"({"format": "tilering-bundle", "version": 3, "new": 0})")),
-      "the bundle has format version 3, but this runtime reads only up to "
-      "version 2; upgrade TileRing");
+          R"({"format": "tilering-bundle", "version": 4, "new": 0})")),
+      "the bundle has format version 4, but this runtime reads only up to "
+      "version 3; upgrade TileRing");
 }
 
 TEST_F(BundleTest, Limits) {

@@ -76,7 +76,7 @@ static void launch(const TileRingKernel *kernel) {
   };
   size_t bytes = 0;
   report("workspace",
-         tileRingKernelGetWorkspaceBytes(kernel, arguments, 3, &bytes));
+         tileRingKernelGetWorkspaceBytes(kernel, arguments, 3, NULL, &bytes));
   printf("bytes: %zu\n", bytes);
   void *workspace = allocate(bytes);
   report("launch", tileRingKernelLaunch(kernel, arguments, 3, NULL, workspace,
@@ -109,7 +109,7 @@ static void launch(const TileRingKernel *kernel) {
   for (int32_t type = TileRingTypeI8; type <= TileRingTypeF8E5M2; ++type) {
     arguments[0].type = type;
     report("type",
-           tileRingKernelGetWorkspaceBytes(kernel, arguments, 3, &bytes));
+           tileRingKernelGetWorkspaceBytes(kernel, arguments, 3, NULL, &bytes));
   }
 }
 

@@ -75,6 +75,51 @@ TEST_F(LaunchTest, Clusters) {
               testing::Optional(ElementsAre(1, 2, 1)));
 }
 
+TEST_F(LaunchTest, AStepGivesTheSizeOfClusters) {
+  variant().clusterBlocks =
+      addStep({.kind = Step::Kind::Scalar, .argument = 2});
+  options.grid = {14, 1, 1};
+  ASSERT_EQ(launch(), "");
+  EXPECT_THAT(gpu.launches.back().cluster,
+              testing::Optional(ElementsAre(7, 1, 1)));
+  values[2].bits = 4;
+  EXPECT_THAT(launch(), HasSubstr("must be whole clusters of 4 blocks"));
+  for (int blocks : {0, 9}) {
+    values[2].bits = blocks;
+    EXPECT_THAT(launch(), HasSubstr("a cluster, n, must have 1 to 8 blocks"));
+  }
+}
+
+TEST_F(LaunchTest, AGridMayFollowFromTheCallers) {
+  unsigned one = addConstant(1);
+  variant().grid = {addStep({.kind = Step::Kind::Grid, .dimension = 1}), one,
+                    one};
+  options.grid = {2, 5, 3};
+  ASSERT_EQ(launch(), "");
+  EXPECT_THAT(gpu.launches.back().grid, ElementsAre(5, 1, 1));
+  options.grid.reset();
+  EXPECT_THAT(launch(), HasSubstr("so one must be given"));
+}
+
+TEST_F(LaunchTest, AnEarlyStart) {
+  for (bool startsEarly : {false, true}) {
+    variant().startsEarly = startsEarly;
+    ASSERT_EQ(launch(), "");
+    EXPECT_EQ(gpu.launches.back().startsEarly, startsEarly);
+  }
+}
+
+TEST_F(LaunchTest, OnlyTheStartOfAWorkspaceIsZeroed) {
+  alignas(workspaceAlignment) std::array<uint8_t, 4> workspace = {1, 1, 1, 1};
+  variant().workspaceBytes = addConstant(4);
+  variant().zeroWorkspace = true;
+  variant().zeroedBytes = 3;
+  options.workspace = reinterpret_cast<uintptr_t>(workspace.data());
+  options.workspaceBytes = workspace.size();
+  ASSERT_EQ(launch(), "");
+  EXPECT_THAT(workspace, ElementsAre(0, 0, 0, 1));
+}
+
 /// Gives `manifest` a special and a general variant, each with and without
 /// clusters of two blocks.
 static void addClusterVariants(KernelManifest &manifest) {
@@ -120,19 +165,20 @@ TEST_F(LaunchTest, EachReasonIsGivenOnce) {
                           tooTall);
 }
 
-TEST_F(LaunchTest, TheWorkspaceSufficesForAnyGrid) {
+TEST_F(LaunchTest, TheWorkspaceIsThatOfTheVariantForTheGrid) {
   std::array steps = {addConstant(1), addConstant(2), addConstant(3),
                       addConstant(4)};
   addClusterVariants(manifest());
   for (auto [each, step] : llvm::zip_equal(manifest().variants, steps))
     each.workspaceBytes = step;
+  options.grid = {3, 1, 1};
   uint64_t bytes = 0;
   auto ask = [&](const Device &, const Kernel &kernel) {
-    return kernel.getWorkspaceBytes(values).moveInto(bytes);
+    return kernel.getWorkspaceBytes(values, options.grid).moveInto(bytes);
   };
   ASSERT_EQ(withKernel(ask), "");
   EXPECT_EQ(bytes, 2U);
-  manifest().variants.resize(1);
+  options.grid = {4, 1, 1};
   ASSERT_EQ(withKernel(ask), "");
   EXPECT_EQ(bytes, 1U);
 }
@@ -162,7 +208,8 @@ TEST_F(LaunchTest, ALaunchCanBeCapturedOnItsStream) {
   options.workspaceBytes = workspace.size();
 
   auto launchAlone = [&](const Device &, const Kernel &kernel) {
-    EXPECT_EQ(llvm::cantFail(kernel.getWorkspaceBytes(values)), 3U);
+    EXPECT_EQ(llvm::cantFail(kernel.getWorkspaceBytes(values, options.grid)),
+              3U);
     gpu.calls.clear();
     llvm::Error error = kernel.launch(values, options);
     EXPECT_THAT(gpu.calls,

@@ -261,6 +261,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
       if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
         auto [x, y, z] = config->attrs[i].value.clusterDim;
         launch.cluster = {x, y, z};
+      } else if (config->attrs[i].id ==
+                 CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) {
+        launch.startsEarly =
+            config->attrs[i].value.programmaticStreamSerializationAllowed;
       }
     for (size_t i = 0; i < gpu.parameterBytes.size(); ++i) {
       const auto *bytes = static_cast<const uint8_t *>(parameters[i]);

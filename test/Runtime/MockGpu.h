@@ -55,6 +55,7 @@ struct MockGpu {
     std::string symbol;
     std::array<unsigned, 3> grid, block;
     std::optional<std::array<unsigned, 3>> cluster;
+    bool startsEarly = false;
     unsigned sharedBytes;
     CUstream stream;
     std::vector<std::vector<uint8_t>> parameters;

@@ -98,7 +98,7 @@ tilering::execute(const Device &device, const Bundle &bundle,
   LaunchOptions options = {.grid = grid};
   if (Error error = announceVariant(*kernel, arguments.getValues(), options))
     return error;
-  if (Error error = kernel->getWorkspaceBytes(arguments.getValues())
+  if (Error error = kernel->getWorkspaceBytes(arguments.getValues(), grid)
                         .moveInto(options.workspaceBytes))
     return error;
   auto workspace = DeviceBuffer::allocate(device, options.workspaceBytes);

@@ -56,6 +56,9 @@ struct ArgumentValue {
   Extents strides;
 };
 
+/// The blocks along x, y and z, if the caller of a launch gives them.
+using GivenGrid = std::optional<std::array<int64_t, 3>>;
+
 } // namespace tilering
 
 #endif // TILERING_RUNTIME_ARGUMENTVALUE_H

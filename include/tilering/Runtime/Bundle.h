@@ -68,6 +68,7 @@ struct Step {
     Size,     ///< The size of `argument` along `dimension`.
     Stride,   ///< The stride of `argument` along `dimension`.
     SmCount,  ///< The device's number of multiprocessors.
+    Grid,     ///< The grid that the caller gives, along `dimension`.
     // The rest combine the steps `lhs` and `rhs`.
     Add,
     Sub,
@@ -168,7 +169,7 @@ struct Variant {
   std::vector<Step> steps;
   std::vector<Assumption> assumptions;
   std::vector<Parameter> parameters;
-  /// The steps that give the grid. Without them the caller gives it.
+  /// The steps that give the grid. Without them it is the caller's.
   std::optional<std::array<unsigned, 3>> grid;
   std::array<unsigned, 3> block = {1, 1, 1};
   std::array<unsigned, 3> cluster = {1, 1, 1};
@@ -182,6 +183,17 @@ struct Variant {
   /// The step that gives the bytes which a launch adds to `sharedBytes`, if
   /// there is one.
   std::optional<unsigned> extraSharedBytes;
+  /// The step that gives the blocks along x of a cluster, in place of
+  /// `cluster`.
+  std::optional<unsigned> clusterBlocks;
+  /// With `zeroWorkspace`, the bytes at its start that are enough to zero.
+  std::optional<unsigned> zeroedBytes;
+  /// Whether the kernel may start before the stream's previous one has ended.
+  /// It then waits for that itself.
+  bool startsEarly = false;
+
+  /// Returns true if the caller must give a grid.
+  bool takesGrid() const;
 };
 
 struct KernelManifest {
@@ -210,6 +222,8 @@ struct Bundle {
 
 /// The largest bundle file that `parseBundle` reads.
 inline constexpr uint64_t maxBundleBytes = uint64_t{1} << 30;
+/// The most blocks that a cluster may have.
+inline constexpr unsigned maxClusterBlocks = 8;
 /// The most dimensions that an array argument may have.
 inline constexpr unsigned maxArgumentRank = 16;
 

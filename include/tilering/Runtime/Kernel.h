@@ -13,7 +13,7 @@ namespace tilering {
 
 struct LaunchOptions {
   /// Given exactly if the kernel does not compute its grid.
-  std::optional<std::array<int64_t, 3>> grid;
+  GivenGrid grid;
   CUstream stream = nullptr;
   /// Device memory that this launch has to itself, aligned to
   /// `workspaceAlignment`.
@@ -46,10 +46,10 @@ public:
   llvm::Expected<size_t> chooseVariant(llvm::ArrayRef<ArgumentValue> values,
                                        const LaunchOptions &options) const;
 
-  /// Returns bytes of workspace that suffice for a launch with `values`,
-  /// whatever grid the caller gives it.
+  /// Returns the bytes of workspace that such a launch needs.
   llvm::Expected<uint64_t>
-  getWorkspaceBytes(llvm::ArrayRef<ArgumentValue> values) const;
+  getWorkspaceBytes(llvm::ArrayRef<ArgumentValue> values,
+                    const GivenGrid &grid) const;
 
   /// Checks `values` and enqueues the first variant that fits them and the
   /// grid. It neither allocates device memory nor waits, so a stream may
@@ -71,10 +71,9 @@ private:
 
   llvm::Error loadVariant(const Variant &variant, const CodeModule &code);
   llvm::Error optInToSharedMemory(CUfunction function) const;
-  /// Returns the first variant that fits `values` and that `check` accepts.
-  llvm::Expected<Match>
-  match(llvm::ArrayRef<ArgumentValue> values,
-        llvm::function_ref<llvm::Error(const Match &)> check) const;
+  /// Returns the first variant that fits `values` and `grid`.
+  llvm::Expected<Match> match(llvm::ArrayRef<ArgumentValue> values,
+                              const GivenGrid &grid) const;
   llvm::Error enqueue(const Match &match, llvm::ArrayRef<ArgumentValue> values,
                       const LaunchOptions &options) const;
 

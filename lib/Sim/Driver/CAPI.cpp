@@ -74,8 +74,8 @@ static Error launchAndWait(const TileRingSimulatedKernel &loaded,
   if (Error error = mapArrays(values, mappings))
     return error;
 
-  if (Error error =
-          kernel.getWorkspaceBytes(values).moveInto(launch.workspaceBytes))
+  if (Error error = kernel.getWorkspaceBytes(values, launch.grid)
+                        .moveInto(launch.workspaceBytes))
     return error;
   Expected<DeviceBuffer> workspace =
       DeviceBuffer::allocate(*loaded.device, launch.workspaceBytes);

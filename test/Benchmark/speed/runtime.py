@@ -76,7 +76,7 @@ class Launch:
     def __init__(self, kernel: c_void_p, arguments: ctypes.Array[_Argument]) -> None:
         self._head = kernel, arguments, c_size_t(len(arguments))
         size = c_size_t()
-        _call("tileRingKernelGetWorkspaceBytes", *self._head, byref(size))
+        _call("tileRingKernelGetWorkspaceBytes", *self._head, None, byref(size))
         self.workspace_bytes = size.value
 
     def enqueue(self, workspace: int, stream: int) -> None:
