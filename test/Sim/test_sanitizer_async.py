@@ -66,6 +66,14 @@ class CopyTest(SanitizerTest):
         body = f"{init(1)} {load()} {WAIT} {READ} <> {SYNC} {load()} {wait(BARRIER, 1)}"
         self.needs(body, PROXY_FENCE, "missing proxy fence: .* after a generic read")
 
+    def test_any_signal_orders_a_refill_after_the_end_of_a_product(self):
+        relaxed = f"mbarrier.arrive.relaxed.cta.shared.b64 _, [{OTHER_BARRIER}];"
+        body = f"""{init(1)} {init(256, OTHER_BARRIER)} {load()} {WAIT} {FENCE} {PRODUCT}
+        <> {wait(OTHER_BARRIER, 0)} {load()} {wait(BARRIER, 1)}"""
+        # A thread's own read needs a release, though.
+        wrong = [relaxed + FINISH, f"{FINISH} ld.shared.b32 %r0, [smem]; {relaxed}"]
+        self.needs(body, FINISH + relaxed, "race", wrong, threads=256)
+
     def test_global_write_then_load(self):
         body = f"{init(1)} st.global.b32 [%x_t], 1; <> {SYNC} {load()} {WAIT}"
         wrong = ["", "fence.proxy.async.shared::cta;"]

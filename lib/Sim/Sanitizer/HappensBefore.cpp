@@ -197,7 +197,7 @@ void HappensBefore::didAwaitProducts(Warp &warp, uint64_t count) {
   Stamp last = stampProduct(warp);
   last.time = count;
   get(warp).learn(allLanes, {Clock(last)});
-  SmallVector<Stamp, warpsPerWarpgroup> issues;
+  SmallVector<Stamp, 1 + warpsPerWarpgroup> issues = {last};
   for (unsigned member = 0; member < warpsPerWarpgroup; ++member) {
     unsigned index = warp.getWarpgroupInCluster() + member;
     if (count <= productIssues[index].size())

@@ -145,6 +145,12 @@ bool RaceCheck::areMorallyStrong(const AccessRecord &a,
 bool RaceCheck::isOrdered(const Accessor &accessor,
                           const AccessRecord &earlier) const {
   const WarpKnowledge &knowledge = order[accessor.warp];
+  // What has ended in the async proxy has left nothing in a cache to release.
+  Agent::Kind kind = earlier.stamp.agent.getKind();
+  if (accessor.record.traits.isAsyncProxy && earlier.traits.isAsyncProxy &&
+      (kind == Agent::Kind::Product || kind == Agent::Kind::MBarrier) &&
+      knowledge.getProgress().knows(earlier.stamp))
+    return true;
   return knowledge.knows(accessor.lanes, earlier.stamp) ||
          (earlier.traits.initializesMBarrier &&
           knowledge.knows(accessor.lanes,
