@@ -1,16 +1,16 @@
 // O = softmax(Q @ K^T / sqrt(128)) @ V for each batch and head; the arrays are
-// BxHxSx128. Each block takes 128 queries and meets the keys 64 at a time, so the
+// BxHxSx128. Each block takes 128 queries and meets the keys 128 at a time, so the
 // scores never reach memory.
 
 !array = memref<?x?x?x128xf16, strided<[?, ?, ?, 1]>>
 !query_tiles = !tile.partition<1x1x128x128, !array>
-!key_tiles = !tile.partition<1x1x64x128, !array>
+!key_tiles = !tile.partition<1x1x128x128, !array>
 !queries = tensor<128x128xf16>
-!keys = tensor<64x128xf16>
-!keys_transposed = tensor<128x64xf16>
-!scores = tensor<128x64xf32>
-!weights = tensor<128x64xf16>
-!positions = tensor<128x64xi32>
+!keys = tensor<128x128xf16>
+!keys_transposed = tensor<128x128xf16>
+!scores = tensor<128x128xf32>
+!weights = tensor<128x128xf16>
+!positions = tensor<128x128xi32>
 !per_row = tensor<128xf32>
 !sum = tensor<128x128xf32>
 
@@ -18,7 +18,7 @@ tile.kernel @attention(%Q: !array, %K: !array, %V: !array, %O: !array) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
-  %c64 = arith.constant 64 : index
+  %c128 = arith.constant 128 : index
   %no_scores = arith.constant dense<0.0> : !scores
   %no_sum = arith.constant dense<0.0> : !sum
   %no_total = arith.constant dense<0.0> : !per_row
@@ -58,15 +58,15 @@ tile.kernel @attention(%Q: !array, %K: !array, %V: !array, %O: !array) {
     %k = tile.load %k_tiles[%batch, %head, %n, %c0] : !key_tiles, !keys
     %kt = tile.permute %k [1, 0] : !keys -> !keys_transposed
     %products = tile.mma %q, %kt, %no_scores : !queries, !keys_transposed -> !scores
-    %scaled = arith.mulf %products, %scale : !scores
+    %scaled = arith.mulf %products, %scale fastmath<contract> : !scores
 
     // Keys past the end read as zero, and must get no weight.
-    %first_key = arith.muli %n, %c64 : index
+    %first_key = arith.muli %n, %c128 : index
     %remaining = arith.subi %length, %first_key : index
     %end = arith.index_cast %remaining : index to i32
     %ends = tensor.splat %end : !positions
     %visible = arith.cmpi slt, %columns, %ends : !positions
-    %scores = arith.select %visible, %scaled, %hidden : tensor<128x64xi1>, !scores
+    %scores = arith.select %visible, %scaled, %hidden : tensor<128x128xi1>, !scores
 
     %weights, %decay, %new_max, %new_total =
         func.call @softmax_step(%scores, %old_max, %old_total)
@@ -97,7 +97,7 @@ func.func private @softmax_step(%scores: !scores, %old_max: !per_row,
   }
   %max = arith.maximumf %old_max, %step_max : !per_row
   %maxima = tile.broadcast %max along [1] : !per_row -> !scores
-  %shifted = arith.subf %scores, %maxima : !scores
+  %shifted = arith.subf %scores, %maxima fastmath<contract> : !scores
   %weights = math.exp2 %shifted fastmath<afn> : !scores
 
   %step_total = tile.reduce %weights along 1 : !scores -> !per_row

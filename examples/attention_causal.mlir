@@ -3,13 +3,13 @@
 
 !array = memref<?x?x?x128xf16, strided<[?, ?, ?, 1]>>
 !query_tiles = !tile.partition<1x1x128x128, !array>
-!key_tiles = !tile.partition<1x1x64x128, !array>
+!key_tiles = !tile.partition<1x1x128x128, !array>
 !queries = tensor<128x128xf16>
-!keys = tensor<64x128xf16>
-!keys_transposed = tensor<128x64xf16>
-!scores = tensor<128x64xf32>
-!weights = tensor<128x64xf16>
-!positions = tensor<128x64xi32>
+!keys = tensor<128x128xf16>
+!keys_transposed = tensor<128x128xf16>
+!scores = tensor<128x128xf32>
+!weights = tensor<128x128xf16>
+!positions = tensor<128x128xi32>
 !per_row = tensor<128xf32>
 !sum = tensor<128x128xf32>
 
@@ -17,7 +17,6 @@ tile.kernel @attention_causal(%Q: !array, %K: !array, %V: !array, %O: !array) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
-  %c64 = arith.constant 64 : index
   %c128 = arith.constant 128 : index
   %no_scores = arith.constant dense<0.0> : !scores
   %no_sum = arith.constant dense<0.0> : !sum
@@ -53,7 +52,7 @@ tile.kernel @attention_causal(%Q: !array, %K: !array, %V: !array, %O: !array) {
   %query_end = arith.addi %first_query, %c128 : index
   %length = memref.dim %K, %c2 : !array
   %key_end = arith.minui %query_end, %length : index
-  %steps = arith.ceildivui %key_end, %c64 : index
+  %steps = arith.ceildivui %key_end, %c128 : index
 
   %query_offsets = tile.iota along 0 : !positions
   %key_offsets = tile.iota along 1 : !positions
@@ -64,15 +63,15 @@ tile.kernel @attention_causal(%Q: !array, %K: !array, %V: !array, %O: !array) {
     %k = tile.load %k_tiles[%batch, %head, %n, %c0] : !key_tiles, !keys
     %kt = tile.permute %k [1, 0] : !keys -> !keys_transposed
     %products = tile.mma %q, %kt, %no_scores : !queries, !keys_transposed -> !scores
-    %scaled = arith.mulf %products, %scale : !scores
+    %scaled = arith.mulf %products, %scale fastmath<contract> : !scores
 
     // This also hides the keys past the end, from every query that is stored.
-    %first_key = arith.muli %n, %c64 : index
+    %first_key = arith.muli %n, %c128 : index
     %distance = arith.subi %first_query, %first_key : index
     %lead = arith.index_cast %distance : index to i32
     %leads = tensor.splat %lead : !positions
     %visible = arith.cmpi sle, %ahead, %leads : !positions
-    %scores = arith.select %visible, %scaled, %hidden : tensor<128x64xi1>, !scores
+    %scores = arith.select %visible, %scaled, %hidden : tensor<128x128xi1>, !scores
 
     %weights, %decay, %new_max, %new_total =
         func.call @softmax_step(%scores, %old_max, %old_total)
@@ -103,7 +102,7 @@ func.func private @softmax_step(%scores: !scores, %old_max: !per_row,
   }
   %max = arith.maximumf %old_max, %step_max : !per_row
   %maxima = tile.broadcast %max along [1] : !per_row -> !scores
-  %shifted = arith.subf %scores, %maxima : !scores
+  %shifted = arith.subf %scores, %maxima fastmath<contract> : !scores
   %weights = math.exp2 %shifted fastmath<afn> : !scores
 
   %step_total = tile.reduce %weights along 1 : !scores -> !per_row

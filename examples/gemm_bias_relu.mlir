@@ -1,4 +1,5 @@
-// C = relu(A @ B + bias), summed in f32. Each block computes one tile of C.
+// C = relu(A @ B + bias), summed in f32. Each block computes one tile of C, and
+// shares no loads, so that its copies name only its own shared memory.
 
 !matrix = memref<?x?xf16, strided<[?, 1]>>
 !a_tiles = !tile.partition<128x32, !matrix>
@@ -8,7 +9,7 @@
 !sum = tensor<128x256xf32>
 
 tile.kernel @gemm_bias_relu(%A: !matrix, %B: !matrix, %bias: memref<?xf32>,
-                            %C: !matrix) {
+                            %C: !matrix) attributes {multicast = false} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %zero = arith.constant dense<0.0> : !sum

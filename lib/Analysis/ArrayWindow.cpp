@@ -60,21 +60,51 @@ SmallVector<OpFoldResult> ArrayWindow::getOffsets(int64_t argumentDim) const {
 
 using Extent = std::pair<Value, int64_t>;
 
-/// Returns `start` and all that `tile.same_size` makes equal to it.
+using Equation = std::array<Extent, 2>;
+
+static std::optional<Extent> matchExtent(Value size) {
+  auto query = size.getDefiningOp<memref::DimOp>();
+  if (!query || !query.getConstantIndex())
+    return std::nullopt;
+  return Extent{query.getSource(), *query.getConstantIndex()};
+}
+
+static bool isCheckedAtLaunch(Operation *op) {
+  return isa<tile::AssumeOp>(op) && isa<tile::KernelOp>(op->getParentOp());
+}
+
+/// Returns what the launch checks about sizes, by way of `user` of an array.
+static SmallVector<Equation, 1> getEquations(Operation *user) {
+  if (auto same = dyn_cast<tile::SameSizeOp>(user))
+    return {Equation{{{same.getLhs(), same.getLhsDim()},
+                      {same.getRhs(), same.getRhsDim()}}}};
+  if (!isa<memref::DimOp>(user))
+    return {};
+  SmallVector<Equation, 1> equations;
+  for (Operation *op : user->getUsers()) {
+    auto compare = dyn_cast<arith::CmpIOp>(op);
+    if (!compare || compare.getPredicate() != arith::CmpIPredicate::eq ||
+        llvm::none_of(compare->getUsers(), isCheckedAtLaunch))
+      continue;
+    std::optional<Extent> lhs = matchExtent(compare.getLhs());
+    std::optional<Extent> rhs = matchExtent(compare.getRhs());
+    if (lhs && rhs && isa<BlockArgument>(lhs->first) &&
+        isa<BlockArgument>(rhs->first))
+      equations.push_back({*lhs, *rhs});
+  }
+  return equations;
+}
+
+/// Returns `start` and all that the launch requires to be equal to it.
 static SetVector<Extent> getEqualExtents(Extent start) {
   SetVector<Extent> extents;
   extents.insert(start);
   for (size_t next = 0; next < extents.size(); ++next) {
     Extent extent = extents[next];
-    for (Operation *user : extent.first.getUsers()) {
-      auto same = dyn_cast<tile::SameSizeOp>(user);
-      if (!same)
-        continue;
-      std::array<Extent, 2> sides = {{{same.getLhs(), same.getLhsDim()},
-                                      {same.getRhs(), same.getRhsDim()}}};
-      if (llvm::is_contained(sides, extent))
-        extents.insert_range(sides);
-    }
+    for (Operation *user : extent.first.getUsers())
+      for (const Equation &sides : getEquations(user))
+        if (llvm::is_contained(sides, extent))
+          extents.insert_range(sides);
   }
   return extents;
 }
@@ -95,6 +125,27 @@ static bool isSizeOf(OpFoldResult size, Value array, int64_t dim) {
          getEqualExtents({array, dim})
              .contains({getUnderlyingArray(query.getSource()),
                         *query.getConstantIndex()});
+}
+
+bool tilering::isTileCount(Value count,
+                           TypedValue<tile::PartitionType> partition,
+                           int64_t dim) {
+  int64_t extent = partition.getType().getTileShape()[dim];
+  int64_t size = partition.getType().getArray().getDimSize(dim);
+  if (ShapedType::isStatic(size) &&
+      isConstantIntValue(count, llvm::divideCeilSigned(size, extent)))
+    return true;
+  Operation *op = count.getDefiningOp();
+  if (isa_and_nonnull<arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
+    return isConstantIntValue(op->getOperand(1), extent) &&
+           isSizeOf(op->getOperand(0), partition, dim);
+  auto other = dyn_cast_or_null<tile::CountOp>(op);
+  return other &&
+         other.getPartition().getType().getTileShape()[other.getDim()] ==
+             extent &&
+         getEqualExtents({getUnderlyingArray(partition), dim})
+             .contains(
+                 {getUnderlyingArray(other.getPartition()), other.getDim()});
 }
 
 static bool reachesEndOfSource(memref::SubViewOp op, int64_t dim) {

@@ -1,6 +1,8 @@
 tilering_add_mlir_library(TileRingAnalysis
   ArrayWindow.cpp
   Cluster.cpp
+  CostModel.cpp
+  Dependents.cpp
   LaunchProgram.cpp
   Memory.cpp
   MmaTiling.cpp

@@ -11,7 +11,8 @@ Operation *tilering::findClusterOp(tile::KernelOp kernel) {
   Operation *found = nullptr;
   kernel.walk([&](Operation *op) {
     if (!found && (tma::reachesPeers(op) || tma::isClusterBarrier(op) ||
-                   isa<gpu::ClusterBlockIdOp, gpu::ClusterIdOp>(op)))
+                   isa<gpu::ClusterBlockIdOp, gpu::ClusterDimBlocksOp,
+                       gpu::ClusterIdOp, tile::ClusterSizeOp>(op)))
       found = op;
   });
   return found;

@@ -72,6 +72,11 @@ std::optional<unsigned> LaunchProgram::translateOp(Operation *op) {
   if (std::optional<int64_t> value = getConstantIntValue(op->getResult(0)))
     return addConstant(*value);
 
+  if (isa<tile::MultiprocessorsOp>(op))
+    return add({.kind = Kind::SmCount});
+  if (auto grid = dyn_cast<tile::GivenGridOp>(op))
+    return add({.kind = Kind::Grid,
+                .dimension = static_cast<unsigned>(grid.getDim())});
   if (auto dim = dyn_cast<memref::DimOp>(op); dim && dim.getConstantIndex())
     return addSize(dim.getSource(), *dim.getConstantIndex());
   if (auto count = dyn_cast<tile::CountOp>(op)) {
@@ -146,11 +151,14 @@ bool LaunchProgram::canCheck(tile::AssumeOp assume) {
     return false;
   if (getConstantIntValue(assume.getCondition()))
     return true;
-  Variant variant;
-  LaunchProgram trial(variant);
   auto compare = assume.getCondition().getDefiningOp<arith::CmpIOp>();
-  return compare && !trial.findObstacle(compare.getLhs()) &&
-         !trial.findObstacle(compare.getRhs());
+  return compare && canCompute(compare.getLhs()) &&
+         canCompute(compare.getRhs());
+}
+
+bool LaunchProgram::canCompute(Value value) {
+  Variant variant;
+  return !LaunchProgram(variant).findObstacle(value);
 }
 
 LogicalResult LaunchProgram::addAssumption(tile::AssumeOp assume) {

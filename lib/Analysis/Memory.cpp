@@ -171,6 +171,21 @@ bool AcquireOrder::mayPrecede(Operation *op) const {
          !first->getBlock()->findAncestorOpInBlock(*op)->isBeforeInBlock(first);
 }
 
+bool tilering::holds(Operation *op, function_ref<bool(Operation *)> matches) {
+  return op
+      ->walk([&](Operation *nested) -> WalkResult {
+        return failure(matches(nested));
+      })
+      .wasInterrupted();
+}
+
+bool tilering::isSequential(tile::KernelOp kernel) {
+  return !holds(kernel, [](Operation *op) {
+    return isa_and_nonnull<ring::RingDialect, tma::TmaDialect>(
+        op->getDialect());
+  });
+}
+
 bool tilering::isControlFlow(Operation *op) {
   return op->getNumRegions() && !isa<tile::ReduceOp, tile::ScanOp>(op);
 }

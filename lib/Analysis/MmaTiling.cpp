@@ -2,6 +2,8 @@
 
 #include "tilering/Analysis/MmaTiling.h"
 
+#include "tilering/Dialect/Ring/IR/Ring.h"
+
 using namespace mlir;
 using namespace tilering;
 
@@ -10,6 +12,15 @@ int64_t tilering::getMaxResultRegisters(tile::MmaOp mma) {
   return kernel.requireChip()->getEntryRegisters(
              kernel.getNumWarps(), kernel.getBlocksPerMultiprocessor()) -
          mmaOverheadRegisters;
+}
+
+int64_t tilering::getAvailableRegisters(Operation *op) {
+  if (auto role = op->getParentOfType<ring::RoleOp>();
+      role && role.getRegisters())
+    return *role.getRegisters();
+  auto kernel = op->getParentOfType<tile::KernelOp>();
+  return kernel.requireChip()->getEntryRegisters(
+      kernel.getNumWarps(), kernel.getBlocksPerMultiprocessor());
 }
 
 std::optional<StringRef> tilering::findThreadObstacle(tile::MmaOp mma) {

@@ -18,7 +18,7 @@ static LogicalResult collect(Value ring, RingUses &uses) {
         return failure();
       continue;
     }
-    if (!isa<AcquireOp, CommitOp, WaitOp, ReleaseOp>(user))
+    if (!isa<AcquireOp, CommitOp, WaitOp, ReleaseOp, TakeOp, PassOp>(user))
       return user->emitOpError("cannot pass a ring on; only a capture can");
     if (failed(tma::verifyRunsInAllThreads(user)))
       return failure();
@@ -27,7 +27,9 @@ static LogicalResult collect(Value ring, RingUses &uses) {
         .Case([&](AcquireOp op) { uses.acquires.push_back(op); })
         .Case([&](CommitOp op) { uses.commits.push_back(op); })
         .Case([&](WaitOp op) { uses.waits.push_back(op); })
-        .Case([&](ReleaseOp op) { uses.releases.push_back(op); });
+        .Case([&](ReleaseOp op) { uses.releases.push_back(op); })
+        .Case([&](TakeOp op) { uses.takes.push_back(op); })
+        .Case([&](PassOp op) { uses.passes.push_back(op); });
     (isa<AcquireOp, CommitOp>(user) ? uses.producers : uses.consumers)
         .insert(getThreadGroup(user));
   }

@@ -15,12 +15,14 @@ static constexpr Chip chips[] = {
      .computeCapability = 90,
      .sharedBytesPerBlock = 232448,
      .maxWarpsPerMultiprocessor = 64,
-     .hasWarpgroupMma = true},
+     .hasWarpgroupMma = true,
+     .favoursMulticast = true},
     {.name = "sm_120a",
      .computeCapability = 120,
      .sharedBytesPerBlock = 101376,
      .maxWarpsPerMultiprocessor = 48,
-     .hasWarpgroupMma = false},
+     .hasWarpgroupMma = false,
+     .favoursMulticast = false},
 };
 
 int64_t Chip::getSharedBytes(int64_t occupancy) const {

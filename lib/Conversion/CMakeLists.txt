@@ -19,13 +19,16 @@ tilering_add_mlir_library(TileRingConversion
   KernelToLLVM/KernelToLLVM.cpp
   KernelToLLVM/Outline.cpp
   RingToNVVM/RingToNVVM.cpp
+  RingToTma/Baton.cpp
   RingToTma/Copies.cpp
   RingToTma/Cursors.cpp
   RingToTma/RingToTma.cpp
+  TileToNVVM/CarriedWords.cpp
   TileToNVVM/Combine.cpp
   TileToNVVM/Copies.cpp
   TileToNVVM/Elements.cpp
   TileToNVVM/InlinePtx.cpp
+  TileToNVVM/Join.cpp
   TileToNVVM/LayoutEmitter.cpp
   TileToNVVM/Mma.cpp
   TileToNVVM/Movement.cpp

@@ -2,6 +2,7 @@
 
 #include "Schedule.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "tilering/Analysis/CostModel.h"
 #include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Pipelines/Pipelines.h"
 
@@ -12,10 +13,6 @@ namespace tilering {
 
 using namespace mlir;
 using namespace tilering;
-
-/// More stages than this hide no more latency. They only keep other blocks off
-/// the multiprocessor.
-static constexpr int64_t maxDefaultStages = 16;
 
 static bool mayPipeline(tile::KernelOp kernel) {
   WalkResult result = kernel.walk([](tile::LoadOp load) -> WalkResult {
@@ -95,7 +92,14 @@ private:
     for (auto reserve : kernel.getOps<tile::ReserveSharedOp>())
       available -= std::clamp<int64_t>(
           getConstantIntValue(reserve.getBytes()).value_or(0), 0, available);
-    FailureOr<int64_t> bytes = measure(kernel, 1);
+    FailureOr<int64_t> bytes =
+        measure(kernel, kernel.getStages().value_or(cost::minPersistentStages));
+    if (succeeded(bytes) && *bytes > available) {
+      // Only the output of a block that ends can take the place of its rings.
+      if (!kernel.getPersistent())
+        kernel.setPersistent(false);
+      bytes = measure(kernel, 1);
+    }
     if (failed(bytes))
       return failure();
     if (*bytes > available) {
@@ -110,7 +114,7 @@ private:
     if (kernel.getStages() || !mayPipeline(kernel))
       return success();
 
-    int64_t stages = maxDefaultStages;
+    int64_t stages = cost::getMaxStages(kernel);
     while (stages > 1) {
       bytes = measure(kernel, stages);
       if (failed(bytes))

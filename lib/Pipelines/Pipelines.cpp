@@ -28,8 +28,10 @@ using namespace tilering;
 
 static void addRingPasses(OpPassManager &pm, bool isTrial, bool remarks) {
   pm.addPass(tile::createTilePlanCopiesPass({remarks}));
+  pm.addPass(tile::createTileScheduleBlocksPass({remarks}));
   pm.addPass(createConvertTileToRingPass());
   pm.addPass(ring::createRingSplitRolesPass({remarks}));
+  pm.addPass(ring::createRingAlternatePass({remarks}));
   pm.addPass(ring::createRingRunAheadPass());
   pm.addPass(tile::createTileStagePass());
   pm.addPass(tile::createTileAssignLayoutsPass());
@@ -56,6 +58,11 @@ void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
   preparing.addPass(tile::createTileSimplifyPass());
   preparing.addPass(createCSEPass());
   pm.addPass(tma::createTmaCheckPass());
+  OpPassManager &trimming = pm.nest<tile::KernelOp>();
+  trimming.addPass(tile::createTileFoldScalesPass());
+  trimming.addPass(tile::createTileSkipMasksPass());
+  trimming.addPass(tile::createTileMergeStepsPass());
+  trimming.addPass(tile::createTileKeepTilesPass());
   pm.addPass(tile::createTileAddVariantsPass());
   pm.addPass(createFitStagesPass({options.remarks}));
 

@@ -39,7 +39,9 @@ def attend(q, k, v, visible=True):
 
 def with_width(source, width):
     """Gives an example's heads another width, and leaves the scale as it is."""
-    source = re.sub(r"x128(?=xf|, !)", f"x{width}", source)
+    source = re.sub(
+        r"(?m)^(!(array|\w+_tiles|queries|keys|sum) = .*x)128", rf"\g<1>{width}", source
+    )
     return edit(source, "transposed = tensor<128x", f"transposed = tensor<{width}x")
 
 

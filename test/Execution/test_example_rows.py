@@ -21,9 +21,11 @@ import harness
 # address them.
 SHAPES = [((3, 8), True), ((2, 1024), True), ((3, 2600), True)]
 SHAPES += [((5, 1), False), ((3, 511), False), ((2, 2049), False)]
+# For kernels without TMA. The last rows are longer than what stays in registers.
+ROWS = [shape for shape, _ in SHAPES] + [(2, 9000)]
 
 # Whatever the order, a term of a sum meets at most 1023 additions within a chunk
-# and two more across chunks. The rest covers a few other roundings.
+# and eight more across chunks. The rest covers a few other roundings.
 SUM_ERROR = 1100 * F32_ROUNDOFF
 
 
@@ -41,10 +43,21 @@ class SoftmaxTest(KernelTest):
 
     def test_shapes(self):
         for kernel in self.default_kernels(harness.example("softmax.mlir")):
-            for shape, aligned in SHAPES:
+            for shape in ROWS:
                 x = uniform(4, shape)
-                y = self.run_variant(kernel, x, garbage(*shape), aligned=aligned)[1]
-                self.check(x, y)
+                self.check(x, kernel.run(x, garbage(*shape))[1])
+
+    def test_kept_tiles_change_no_bit(self):
+        source = harness.example("softmax.mlir")
+        for target in self.targets:
+            self.variant = target
+            again, kept = (
+                harness.compile_kernel(harness.with_hints(source, keep=steps), target)
+                for steps in (0, 2)
+            )
+            for shape in ROWS:
+                arguments = uniform(4, shape), garbage(*shape)
+                self.assert_equal(kept.run(*arguments)[1], again.run(*arguments)[1])
 
     def test_extreme_rows(self):
         x = uniform(4, (4, 2500))
@@ -66,14 +79,14 @@ class SoftmaxTest(KernelTest):
 class NormTest(KernelTest):
     def test_rmsnorm(self):
         for kernel in self.default_kernels(harness.example("rmsnorm.mlir")):
-            for shape, aligned in SHAPES:
+            for shape in ROWS:
                 # The squares of the first row overflow f16, and epsilon outweighs
                 # those of the second.
                 x, w = uniform(1, shape, np.float16), uniform(2, shape[1], np.float16)
                 x[0] *= 1000
                 x[1] /= 1000
                 y = garbage(*shape, dtype=np.float16)
-                y = self.run_variant(kernel, x, w, y, aligned=aligned)[2]
+                y = kernel.run(x, w, y)[2]
 
                 x = x.astype(np.float64)
                 expected = x / np.sqrt((x * x).mean(1, keepdims=True) + 1e-6) * w

@@ -8,6 +8,8 @@ from common import KernelTest, garbage, instantiate, integers, product
 
 # A tile of A and one of B.
 STAGE_BYTES = 8192
+# The output then takes no memory of its own.
+REUSES_RING = "persistent = false, multicast = false"
 
 
 class HintTest(KernelTest):
@@ -40,7 +42,7 @@ class HintTest(KernelTest):
                 self.assertEqual(variant["block"][0], 32 * warps)
 
     def test_stages(self):
-        for variant in self.check("stages = 5"):
+        for variant in self.check(f"stages = 5, {REUSES_RING}"):
             self.assertEqual(variant["shared_bytes"] // STAGE_BYTES, 5)
 
     def test_occupancy(self):
@@ -57,7 +59,8 @@ class HintTest(KernelTest):
         self.assert_tensor_maps(self.check("tma = false"), set())
 
     def test_stages_of_a_load(self):
-        for variant in self.check("stages = 2", a_hints="{stages = 12}"):
+        hints = f"stages = 2, {REUSES_RING}"
+        for variant in self.check(hints, a_hints="{stages = 12}"):
             # Twelve tiles of A and two of B.
             self.assertEqual(variant["shared_bytes"] // STAGE_BYTES, 7)
 

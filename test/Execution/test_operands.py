@@ -104,6 +104,7 @@ class OperandTest(KernelTest):
         # Terms of one sign soon outgrow the bits that Hopper's tensor cores keep.
         a, b = (abs(integers(*s, dtype="f4")) for s in [(64, 8192), (8192, 16)])
         source = matmul_source((64, 16, 128), (ROWS, COLUMNS, ROWS), "f8E4M3FN", 4)
+        source = harness.with_hints(source, split=1)
         for kernel in self.default_kernels(source):
             self.assert_equal(kernel.run(a, b, garbage(64, 16))[2], product(a, b))
 

@@ -92,7 +92,7 @@ def only_accumulates(mutant: Mutant, kernel: Compiled) -> bool:
         return bool(registers & line.registers)
 
     before, _ = _neighbours(kernel, mutant.index, touches)
-    return all(line.opcode == product.opcode for line in before)
+    return bool(before) and all(line.opcode == product.opcode for line in before)
 
 
 def _is_first_lap(index: int, kernel: Compiled) -> bool:
@@ -219,3 +219,30 @@ def drains_tracked_copies(mutant: Mutant, kernel: Compiled) -> bool:
         line.matches(drain) or not _has_effect(line)
         for line in _later(kernel, mutant.index)
     ) and bool(kernel.find(r"cp\.async\.mbarrier"))
+
+
+def stages_stay_in_async_proxy(mutant: Mutant, kernel: Compiled) -> bool:
+    """Whether an acquiring fence is dropped or moved where no thread reads."""
+    involved = {mutant.index, mutant.passed}
+    return any(
+        mutant.lines[index].matches(r"fence\.acquire") for index in involved
+    ) and (not kernel.find(r"ld\.(.*\.)?shared|ldmatrix"))
+
+
+def joins_the_last_group(mutant: Mutant, kernel: Compiled) -> bool:
+    """Whether one more group is committed, and then all are awaited."""
+    later = [
+        kernel.lines[index]
+        for index in kernel.find(r"cp\.async\.bulk\.(commit|wait)_group")
+        if index > mutant.index
+    ]
+    opcodes = " ".join(line.opcode.removeprefix("cp.async.bulk.") for line in later)
+    # An early commit leaves an empty group, which keeps a wait's count right.
+    counted = r"(wait_group\.read )?" if mutant.kind == "move" else ""
+    return bool(re.fullmatch(rf"{counted}commit_group wait_group", opcodes))
+
+
+def has_awaited_a_later_ring(mutant: Mutant, kernel: Compiled) -> bool:
+    """Whether the producer passes its arrival at the first of several rings."""
+    arrivals = kernel.find(r"mbarrier\.arrive\.expect_tx")
+    return len(arrivals) > 1 and mutant.passed == min(arrivals)

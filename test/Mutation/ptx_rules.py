@@ -201,6 +201,41 @@ RULES = (
         r"cp\.async\.(commit|wait)_group",
         when.drains_tracked_copies,
     ),
+    Rule(
+        "9.7.15.7.3, 9.7.9.25.2",
+        "Only copies and products use the stages, and those have ended",
+        "drop|move",
+        "",
+        when.stages_stay_in_async_proxy,
+    ),
+    Rule(
+        "9.7.9.25.1.1",
+        "The store joins the next group, before any wait needs it",
+        "drop|move up",
+        r"cp\.async\.bulk\.commit_group",
+        when.joins_the_last_group,
+    ),
+    Rule(
+        "9.7.15.7.1",
+        "wgmma.fence starts no product, so the group is the same",
+        "move",
+        r"wgmma\.commit_group",
+        when.passes(r"wgmma\.fence"),
+    ),
+    Rule(
+        "9.7.13.15.16, 9.7.15.7.3",
+        "Two waits commute",
+        "move",
+        TEST,
+        when.passes(r"wgmma\.wait_group"),
+    ),
+    Rule(
+        "9.7.13.15.4",
+        "A release of a later ring has shown that the previous phase has ended",
+        "move",
+        TEST,
+        when.has_awaited_a_later_ring,
+    ),
 )
 
 

@@ -5,7 +5,7 @@ import json
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import ptx_listing
@@ -20,9 +20,10 @@ class Subject:
     #: For tile-launch. Every ring goes round twice, and every staged tile is stored.
     arguments: str
     flags: tuple[str, ...] = ()
+    hints: dict[str, harness.Hint] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return " ".join([self.example, self.target, *self.flags])
+        return " ".join([self.example, self.target, *self.flags, *self.hints])
 
 
 _TWO_STAGES = ("--stages=2",)
@@ -30,18 +31,24 @@ _ONE_ROLE = (*_TWO_STAGES, "--warp-specialize=false")
 _GEMM = "128x160xbf16 256x160xbf16 128x256xbf16"
 # TMA cannot follow the pitch of A, so threads move it, and cp.async moves B.
 _UNALIGNED_GEMM = "128x164xbf16[:,:160] 8x160xbf16 128x8xbf16"
+_LONE_BLOCKS = {"persistent": False, "multicast": False}
+# Two blocks have three places each.
+_PAIR = "256x96xbf16 768x96xbf16 256x768xbf16"
+_ATTENTION = " ".join(["1x1x640x128xf16"] * 4)
+_ROLES = {"specialize": True, "keep": 0}
 
 SUBJECTS = (
-    Subject("gemm", "sm_90a", _GEMM, _TWO_STAGES),
+    Subject("gemm", "sm_90a", _GEMM, _TWO_STAGES, _LONE_BLOCKS),
+    Subject("gemm", "sm_90a", _PAIR, _TWO_STAGES, {"multiprocessors": 2}),
     Subject("gemm", "sm_120a", _GEMM, _TWO_STAGES),
     Subject("gemm", "sm_90a", _GEMM, _ONE_ROLE),
     Subject("gemm", "sm_90a", _UNALIGNED_GEMM, _TWO_STAGES),
     Subject("gemm", "sm_120a", _UNALIGNED_GEMM, _ONE_ROLE),
     Subject("gemm_tma", "sm_90a", "128x192xf16 192x256xf16 256xf32 128x256xf16"),
     Subject("gemm_multicast", "sm_90a", "8x384xf16 384x8xf16 8x8xf16"),
-    Subject("attention", "sm_90a", " ".join(["1x1x256x128xf16"] * 4), _TWO_STAGES),
-    Subject("softmax", "sm_90a", "1x5001xf32 1x5001xf32", _TWO_STAGES),
-    Subject("cumsum", "sm_120a", "1x5000xf32 1x5000xf32", _TWO_STAGES),
+    Subject("attention", "sm_90a", _ATTENTION, _TWO_STAGES, {"multiprocessors": 1}),
+    Subject("softmax", "sm_90a", "1x5001xf32 1x5001xf32", _TWO_STAGES, _ROLES),
+    Subject("cumsum", "sm_120a", "1x5000xf32 1x5000xf32", _TWO_STAGES, _ROLES),
     Subject("transpose", "sm_90a", "64x64xf32 64x64xf32"),
     Subject("copy_2d", "sm_120a", "8x32xf32 8x32xf32"),
 )
@@ -62,6 +69,7 @@ class Compiled:
     def __init__(self, subject: Subject) -> None:
         self._arguments = subject.arguments.split()
         source = harness.example(f"{subject.example}.mlir")
+        source = harness.with_hints(source, **subject.hints)
         kernel = harness.compile_kernel(source, subject.target, flags=subject.flags)
         self._bundle = json.loads(kernel.bundle.read_bytes())
         (self._module,) = self._bundle["modules"]

@@ -44,7 +44,7 @@ RULES = [
         "cp.async.bulk.wait_group).",
     ),
     Rule(
-        r"(persistent|cumsum|staged_table|turns|shared_stage): math: tma.store_wait: "
+        r"(gemm|pingpong|persistent|cumsum|staged_table|turns|shared_stage): math: tma.store_wait: "
         r"earlier into scf.for",
         "The last wait now ends each step, so every store is complete before the "
         "next. A loop of no steps starts none.",
@@ -56,12 +56,37 @@ RULES = [
         "every path: what it passes does neither.",
     ),
     Rule(
+        r"(gemm|pingpong): math: tma.store_wait in scf.if: "
+        r"(earlier past scf.if|earlier out of it|later out of it)",
+        "The wait before a place's first slice is still between the last store of "
+        "one place and the first write of the next.",
+    ),
+    Rule(
+        _ANY + r"tile.mma_wait in scf.if: "
+        r"(dropped|(earlier|later) out of it|one more pending)",
+        "This is the wait on the side without a step, which starts no product.",
+    ),
+    Rule(
+        r"(split_k|gemm_ring): math: ring.release in scf.for: earlier past tile.mma",
+        "That product's fragments have been read into registers.",
+    ),
+    Rule(
+        r"attention: math: ring.(wait|release)( in scf.if)?: "
+        r"((earlier|later) into scf.if|earlier out of it)",
+        "The grid covers the queries, so every block has a step and takes the branch.",
+    ),
+    Rule(
+        r"attention: math: (ring.wait in scf.for: later past tile.mma_wait"
+        r"|tile.mma_wait in scf.for: earlier past ring.wait)",
+        "Neither of two waits changes what the other waits for.",
+    ),
+    Rule(
         _ANY + r"ring.release( in scf.for)?: later past (tma.store_wait|tile.write)",
         'The consumer "may use" a stage "until it releases", and what it does '
         "meanwhile waits for no other role and has a buffer of its own.",
     ),
     Rule(
-        _SEVERAL_RINGS + r"ring.\w+ in scf.for: (later past ring.(acquire|wait)"
+        _SEVERAL_RINGS + r"ring.\w+ in scf.(for|if): (later past ring.(acquire|wait)"
         r"|earlier past ring.(commit|release))",
         "The ops are on the rings of K and of V. The other side comes to V's stage "
         "of a step without needing K's stage of that step to be closed first.",
@@ -70,6 +95,10 @@ RULES = [
         r"chained_one_role: block: ring.release in scf.for: later past scf.if",
         "V's next stage is acquired one ahead in a ring of two, so it is not the "
         "stage that is still held.",
+    ),
+    Rule(
+        r"chained_one_role: block: ring.release: later past scf.if",
+        "Q's ring has no further stage to fill.",
     ),
     Rule(
         r"chained_one_role: block: ring.wait: later past scf.for",

@@ -26,8 +26,10 @@ class Subject:
     specialize: bool = True
 
     def compile(self, source: str) -> harness.Kernel:
-        """Lowers `source`, a mutant of this kernel, the rest of the way."""
-        return harness.compile_kernel(lower_rings(source), self.target)
+        """Lowers `source`, a mutant, the rest of the way. It may be slow."""
+        return harness.compile_kernel(
+            lower_rings(source), self.target, allow_warning="C75"
+        )
 
     @property
     def options(self) -> str:
@@ -58,6 +60,13 @@ def _check_gemm(kernel, steps):
     assert_array_equal(c, harness.to_bf16(_product(a, b.T)))
 
 
+def _check_places(kernel, steps):
+    """Three places, for a block whose halves take them in turn."""
+    a, b = _integers(136, 32 * steps, dtype="f4"), _integers(8, 32 * steps, dtype="f4")
+    c = _launch(kernel, a, b, _garbage(136, 8))[2]
+    assert_array_equal(c, harness.to_bf16(_product(a, b.T)))
+
+
 def _check_gemm_ring(kernel, steps):
     a, b = _integers(8, 32 * steps), _integers(32 * steps, 16)
     bias = _integers(16, dtype="f4")
@@ -81,7 +90,7 @@ def _check_grouped(kernel, steps):
 
 
 def _check_attention(kernel, steps):
-    length = 64 * steps
+    length = 128 * steps
     q, k, v = _integers(3, 1, 1, length, 128)
     o = _launch(kernel, q, k, v, _garbage(*q.shape, dtype="f2"))[3]
     scores = _product(q[0, 0], k[0, 0].T) / np.sqrt(128)
@@ -148,15 +157,28 @@ def _check_shared_stage(kernel, steps):
 
 
 _example, _input = harness.example, harness.inputs
-_SUM_BY_CP_ASYNC = _input("sum_tiles.mlir").replace("via tma", "via cp_async")
+_SUM_BY_CP_ASYNC = harness.with_hints(
+    _input("sum_tiles.mlir").replace("via tma", "via cp_async"), specialize=True
+)
 _COPY = (Path(__file__).parent / "Inputs/ring_copy.mlir").read_text(encoding="utf-8")
 _STAGED_TABLE = string.Template(_input("staged_table.mlir")).substitute(first="%entry")
+_WHOLE_SUMS = harness.with_hints(_example("gemm.mlir"), split=1)
+_PINGPONG = harness.with_hints(
+    _example("gemm.mlir").replace("128", "64"),
+    pingpong=True,
+    multicast=False,
+    multiprocessors=1,
+    slices=1,
+    split=1,
+)
+_CUMSUM = harness.with_hints(_example("cumsum.mlir"), specialize=True)
 
 SUBJECTS = {
-    "gemm": Subject(_example("gemm.mlir"), "sm_90a", _check_gemm, stages=3),
+    "gemm": Subject(_WHOLE_SUMS, "sm_90a", _check_gemm, stages=3),
     "gemm_one_role": Subject(
         _example("gemm.mlir"), "sm_90a", _check_gemm, stages=3, specialize=False
     ),
+    "pingpong": Subject(_PINGPONG, "sm_90a", _check_places),
     "split_k": Subject(_example("gemm_split_k.mlir"), "sm_120a", _check_split_k),
     "grouped": Subject(_example("gemm_grouped.mlir"), "sm_90a", _check_grouped),
     "attention": Subject(_example("attention_causal.mlir"), "sm_90a", _check_attention),
@@ -164,7 +186,7 @@ SUBJECTS = {
         _input("chained.mlir"), "sm_120a", _check_chained, specialize=False
     ),
     "persistent": Subject(_input("persistent.mlir"), "sm_120a", _check_persistent),
-    "cumsum": Subject(_example("cumsum.mlir"), "sm_120a", _check_cumsum),
+    "cumsum": Subject(_CUMSUM, "sm_120a", _check_cumsum),
     "cp_async": Subject(_SUM_BY_CP_ASYNC, "sm_90a", _check_sum_tiles),
     "staged_table": Subject(_STAGED_TABLE, "sm_90a", _check_staged_table),
     "gemm_ring": Subject(_example("gemm_ring.mlir"), "sm_120a", _check_gemm_ring),

@@ -3,25 +3,27 @@
 !array = memref<?x?xf16>
 !tiles = !tile.partition<128x128, !array>
 !tile = tensor<128x128xf16>
+!wide = !tile.partition<128x256, !array>
+!wide_tile = tensor<128x256xf16>
 
-// A stage takes 32768 of 232448 bytes, and the output reuses the ring. The
+// A stage takes 65536 of 232448 bytes, and the output reuses the ring. The
 // trials leave nothing behind.
 // CHECK-LABEL: @hopper
 tile.kernel @hopper(%A: !array, %C: !array, %n: index)
     attributes {target = "sm_90a", warps = 8} {
-  // CHECK-SAME: attributes {stages = 7 : i64, target = "sm_90a", warps = 8 : i64}
+  // CHECK-SAME: attributes {stages = 3 : i64, target = "sm_90a", warps = 8 : i64}
   // CHECK-NOT: {{ring\.|via}}
-  %from = tile.partition %A : !tiles
-  %to = tile.partition %C : !tiles
-  %zero = arith.constant dense<0.0> : !tile
+  %from = tile.partition %A : !wide
+  %to = tile.partition %C : !wide
+  %zero = arith.constant dense<0.0> : !wide_tile
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !tile {
-    %x = tile.load %from[%k, %n] : !tiles
-    %next = arith.addf %sum, %x : !tile
-    scf.yield %next : !tile
+  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !wide_tile {
+    %x = tile.load %from[%k, %n] : !wide
+    %next = arith.addf %sum, %x : !wide_tile
+    scf.yield %next : !wide_tile
   }
-  tile.store %total, %to[%n, %n] : !tiles
+  tile.store %total, %to[%n, %n] : !wide
 }
 
 // This target has 101376 bytes.
@@ -57,29 +59,29 @@ tile.kernel @two_blocks(%A: !array, %first: index, %end: index, %step: index)
 // CHECK-LABEL: @beside_a_load_with_a_hint
 tile.kernel @beside_a_load_with_a_hint(%A: !array, %first: index, %end: index, %step: index)
     attributes {target = "sm_90a", warps = 8} {
-  // CHECK-SAME: stages = 5 :
-  %tiles = tile.partition %A : !tiles
+  // CHECK-SAME: stages = 2 :
+  %tiles = tile.partition %A : !wide
   scf.for %k = %first to %end step %step {
-    %x = tile.load %tiles[%k, %first] : !tiles
-    %y = tile.load %tiles[%first, %k] {stages = 2} : !tiles
-    %sum = arith.addf %x, %y : !tile
+    %x = tile.load %tiles[%k, %first] : !wide
+    %y = tile.load %tiles[%first, %k] {stages = 1} : !wide
+    %sum = arith.addf %x, %y : !wide_tile
   }
 }
 
 // CHECK-LABEL: @output_beside_the_ring
 tile.kernel @output_beside_the_ring(%A: !array, %C: !array, %n: index)
-    attributes {target = "sm_90a", warps = 8} {
-  // CHECK-SAME: stages = 6 :
-  %from = tile.partition %A : !tiles
-  %to = tile.partition %C : !tiles
-  %zero = arith.constant dense<0.0> : !tile
+    attributes {slices = 1, target = "sm_90a", warps = 8} {
+  // CHECK-SAME: stages = 2 :
+  %from = tile.partition %A : !wide
+  %to = tile.partition %C : !wide
+  %zero = arith.constant dense<0.0> : !wide_tile
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !tile {
-    %x = tile.load %from[%k, %n] : !tiles
-    %next = arith.addf %sum, %x : !tile
-    tile.store %next, %to[%k, %n] : !tiles
-    scf.yield %next : !tile
+  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !wide_tile {
+    %x = tile.load %from[%k, %n] : !wide
+    %next = arith.addf %sum, %x : !wide_tile
+    tile.store %next, %to[%k, %n] : !wide
+    scf.yield %next : !wide_tile
   }
 }
 
@@ -88,11 +90,26 @@ tile.kernel @output_beside_the_ring(%A: !array, %C: !array, %n: index)
 // CHECK-LABEL: @small_stages
 tile.kernel @small_stages(%X: memref<?xf32>, %n: index)
     attributes {target = "sm_90a", warps = 4} {
-  // CHECK-SAME: stages = 16 :
+  // CHECK-SAME: stages = 4 :
   %tiles = tile.partition %X : !row
   scf.for %k = %n to %n step %n {
     %x = tile.load %tiles[%k] : !row
     %negated = arith.negf %x : tensor<128xf32>
+  }
+}
+
+!small = !tile.partition<16x16, !array>
+
+// CHECK-LABEL: @small_stages_of_a_product
+tile.kernel @small_stages_of_a_product(%A: !array, %n: index)
+    attributes {target = "sm_90a", warps = 4} {
+  // CHECK-SAME: stages = 16 :
+  %tiles = tile.partition %A : !small
+  %zero = arith.constant dense<0.0> : tensor<16x16xf32>
+  scf.for %k = %n to %n step %n {
+    %a = tile.load %tiles[%k, %k] : !small
+    %square = tile.mma %a, %a, %zero
+        : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32>
   }
 }
 
@@ -141,7 +158,6 @@ tile.kernel @only_some_copies_can_do_without(%A: !array, %B: memref<?x?xf32>, %n
   %other = tile.load %addends[%n, %n] : !large
 }
 
-!wide = !tile.partition<128x256, !array>
 !deep = !tile.partition<256x8, !array>
 !sum = tensor<128x8xf32>
 
@@ -165,18 +181,18 @@ tile.kernel @rings_fit_only_one_after_the_other(%A: !array, %i: index, %j: index
 // CHECK-LABEL: @memory_reserved
 tile.kernel @memory_reserved(%A: !array, %C: !array, %n: index)
     attributes {target = "sm_90a", warps = 8} {
-  // CHECK-SAME: stages = 5 :
+  // CHECK-SAME: stages = 2 :
   %bytes = arith.constant 65536 : index
   tile.reserve_shared %bytes
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %from = tile.partition %A : !tiles
-  %to = tile.partition %C : !tiles
-  %zero = arith.constant dense<0.0> : !tile
-  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !tile {
-    %x = tile.load %from[%k, %n] : !tiles
-    %next = arith.addf %sum, %x : !tile
-    scf.yield %next : !tile
+  %from = tile.partition %A : !wide
+  %to = tile.partition %C : !wide
+  %zero = arith.constant dense<0.0> : !wide_tile
+  %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> !wide_tile {
+    %x = tile.load %from[%k, %n] : !wide
+    %next = arith.addf %sum, %x : !wide_tile
+    scf.yield %next : !wide_tile
   }
-  tile.store %total, %to[%n, %n] : !tiles
+  tile.store %total, %to[%n, %n] : !wide
 }

@@ -112,6 +112,12 @@ class HarnessTest(harness.ExecutionTest):
                 after, np.int32([[0, 0], [256, 0]]), strict=True
             )
 
+    def test_hints_join_or_replace_the_kernels_own(self):
+        source = "tile.kernel @k(%A: f32,\n   %B: f32) {\n}\n"
+        source = harness.with_hints(source, warps=4, tma=False)
+        source = harness.with_hints(source, warps=8, band=2)
+        self.assertIn("f32) attributes {tma = false, warps = 8, band = 2} {\n", source)
+
     def test_to_bf16(self):
         for value, rounded in [
             (257, 256),

@@ -7,6 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import harness
+
 EXAMPLE, PTXAS = sys.argv[1:]
 
 # Runs the real ptxas on edited PTX, and edits what it prints.
@@ -70,10 +72,7 @@ class PtxasTest(unittest.TestCase):
 
     def test_spill(self):
         source = self.folder / "crowded.mlir"
-        text = Path(EXAMPLE).read_text()
-        source.write_text(
-            text.replace("!matrix) {", "!matrix) attributes {warps = 4} {")
-        )
+        source.write_text(harness.with_hints(Path(EXAMPLE).read_text(), warps=4))
         log = self.compile("--target=sm_120a", status=0, source=source)
         self.assertRegex(log, r"crowded.mlir:\d+:1: warning: ptxas spills \d+ bytes")
 

@@ -51,6 +51,14 @@ class PathTest(unittest.TestCase):
             )
             self.assertEqual(opcodes(trip.path), "SYNCS BRA HGMMA BRA")
 
+    def test_an_optional_mask_is_no_part_of_the_steady_state(self):
+        mask, release = "FSEL R1, R1, R2, P3", "@P4 BRA ->end; NOP; end: NOP"
+        trip = loop(f"{PRODUCT}; @P2 BRA ->go; {mask}; go: {release}")
+        self.assertEqual(opcodes(trip.path), "HGMMA BRA BRA NOP NOP BRA")
+        self.assertEqual(trip.longest, 7)
+        for body in f"{PRODUCT}; {mask}", f"@P2 BRA ->go; {mask}; {PRODUCT}; go: NOP":
+            self.assertIn("FSEL", opcodes(loop(body).path))
+
     def test_a_wait_from_the_previous_trip_is_followed(self):
         report = analyze(f"""
             {WAIT}; top: @P0 BRA ->go; NANOSLEEP 0x1; go: {PRODUCT}; {WAIT};

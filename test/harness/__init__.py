@@ -1,7 +1,7 @@
 """Compiles and runs kernels for the execution tests. See docs/gpu-kit.md."""
 
 from harness.case import ExecutionTest
-from harness.data import example, inputs, to_bf16, to_e4m3, to_e5m2
+from harness.data import Hint, example, inputs, to_bf16, to_e4m3, to_e5m2, with_hints
 from harness.device import TARGETS
 from harness.kernel import (
     SCHEDULES,
@@ -18,6 +18,7 @@ __all__ = [
     "TARGETS",
     "CompileError",
     "ExecutionTest",
+    "Hint",
     "Kernel",
     "Launch",
     "RunError",
@@ -30,4 +31,5 @@ __all__ = [
     "to_bf16",
     "to_e4m3",
     "to_e5m2",
+    "with_hints",
 ]

@@ -1,9 +1,14 @@
 """Sources and numbers for tests."""
 
+import json
+import re
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from harness.settings import ROOT
+
+Hint = bool | int
 
 
 def example(name: str) -> str:
@@ -14,6 +19,22 @@ def example(name: str) -> str:
 def inputs(name: str) -> str:
     """Returns the text of test/Execution/Inputs/`name`."""
     return (ROOT / "test/Execution/Inputs" / name).read_text(encoding="utf-8")
+
+
+def with_hints(source: str, **hints: Hint) -> str:
+    """Gives the kernel these attributes, in the place of any of the same name."""
+    if not hints:
+        return source
+    match = re.search(
+        r"(?m)^tile\.kernel [^{]*?\)(\s*attributes \{(.*)\})? \{$", source
+    )
+    if not match:
+        raise ValueError("the source has no tile.kernel")
+    own = match[2].split(",") if match[2] else []
+    entries = [each.strip() for each in own if each.split()[0] not in hints]
+    entries += [f"{name} = {json.dumps(value)}" for name, value in hints.items()]
+    head = source[: match.start(1) if match[1] else match.end() - len(" {")]
+    return f"{head} attributes {{{', '.join(entries)}}} {{{source[match.end() :]}"
 
 
 def _round(array: ArrayLike, digits: int, min_exponent: int) -> NDArray[np.float64]:

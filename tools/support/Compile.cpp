@@ -30,8 +30,8 @@ static cl::opt<bool>
     remarksFlag("remarks", cl::desc("Explain the choice of copies and roles"),
                 cl::cat(getCompileCategory()));
 static cl::opt<unsigned> optLevelFlag(
-    "O", cl::desc("How hard LLVM is to optimize, from 0 to 3 (default: 3)"),
-    cl::Prefix, cl::value_desc("level"), cl::init(3),
+    "O", cl::desc("How hard LLVM is to optimize, from 0 to 3 (default: 2)"),
+    cl::Prefix, cl::value_desc("level"), cl::init(2),
     cl::cat(getCompileCategory()));
 static cl::opt<std::string> ptxVersionFlag(
     "ptx-version",

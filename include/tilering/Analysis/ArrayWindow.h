@@ -75,6 +75,11 @@ bool needsMask(tile::CopyOpInterface copy, const ArrayWindow &window,
 /// Returns true if the copy engine gets every tile of `copy` right.
 bool suitsEveryTile(tile::CopyOpInterface copy, const ArrayWindow &window);
 
+/// Returns true if `count` is known to be the number of tiles of `partition`
+/// along `dim`.
+bool isTileCount(mlir::Value count,
+                 mlir::TypedValue<tile::PartitionType> partition, int64_t dim);
+
 /// Returns true if `copy` pads with bits that are all zero.
 bool padsWithZero(tile::CopyOpInterface copy);
 

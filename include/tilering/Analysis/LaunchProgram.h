@@ -26,6 +26,8 @@ public:
 
   /// Returns true if a launch can check `assume`.
   static bool canCheck(tile::AssumeOp assume);
+  /// The same for a value of the kernel's own body.
+  static bool canCompute(mlir::Value value);
 
 private:
   /// Translates `value`, or returns the op that the launch cannot compute.

@@ -89,6 +89,13 @@ private:
 /// combiner is not.
 bool isControlFlow(mlir::Operation *op);
 
+/// Returns true if `op`, or an op inside it, `matches`.
+bool holds(mlir::Operation *op,
+           llvm::function_ref<bool(mlir::Operation *)> matches);
+
+/// Returns true if `kernel` has no op of the `ring` or the `tma` dialect.
+bool isSequential(tile::KernelOp kernel);
+
 /// The operands of a copy into shared memory that reports to an mbarrier.
 struct SignalledCopy {
   mlir::Value view, mbarrier;

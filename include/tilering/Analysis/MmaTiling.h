@@ -18,6 +18,9 @@ inline constexpr int64_t mmaOverheadRegisters = 32;
 /// measures them against the count that the block starts with.
 int64_t getMaxResultRegisters(tile::MmaOp mma);
 
+/// Returns the registers that each thread which runs `op` may use.
+int64_t getAvailableRegisters(mlir::Operation *op);
+
 /// Returns why the threads that run `mma` cannot issue `wgmma` for its shape,
 /// or nothing if they can.
 std::optional<llvm::StringRef> findThreadObstacle(tile::MmaOp mma);

@@ -17,6 +17,8 @@ struct RingUses {
   llvm::SmallVector<ring::CommitOp> commits;
   llvm::SmallVector<ring::WaitOp> waits;
   llvm::SmallVector<ring::ReleaseOp> releases;
+  llvm::SmallVector<ring::TakeOp> takes;
+  llvm::SmallVector<ring::PassOp> passes;
 
   /// The kernel or the roles on each side.
   llvm::SmallSetVector<ThreadGroupOpInterface, 2> producers, consumers;

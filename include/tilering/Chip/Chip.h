@@ -28,6 +28,8 @@ struct Chip {
   int64_t maxWarpsPerMultiprocessor;
   /// Whether the chip has `wgmma`.
   bool hasWarpgroupMma;
+  /// Whether a multicast is fast, and needs no call.
+  bool favoursMulticast;
 
   /// What each block takes of a multiprocessor's shared memory besides its own.
   int64_t reservedSharedBytes = 1024;

@@ -16,7 +16,7 @@ struct CompileOptions {
   unsigned stages = 0;
   bool warpSpecialize = true;
   bool remarks = false;
-  unsigned optLevel = 3;
+  unsigned optLevel = 2;
   std::string ptxVersion;
 
   /// The defaults are those that the build found.

@@ -28,10 +28,11 @@ def ConvertRingToTmaPass
     A cursor becomes an index and a parity. A ring becomes one allocation of
     stages, with a "full" and an "empty" mbarrier for each. Fills, and stores
     `via tma`, become tensor copies; a fill that TMA cannot do, or cannot do for
-    every tile, becomes or includes a `tile.fetch`. Roles remain. Views must have
-    layouts.
+    every tile, becomes or includes a `tile.fetch`. The block prefetches the maps
+    as it starts. Roles remain. Views must have layouts.
   }];
   let dependentDialects = [
+    "::mlir::gpu::GPUDialect",
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
   ];
@@ -40,11 +41,15 @@ def ConvertRingToTmaPass
 def BindLaunchPass : Pass<"tile-bind-launch", "::tilering::tile::KernelOp"> {
   let summary = "Moves what the host does into the kernel's manifest";
   let description = [{
-    Tensor maps become arguments of the kernel. Their recipes and rules, the
-    grid, the assumptions and the meaning of every parameter are recorded as
-    JSON in the `manifest` attribute.
+    Supplied values, the workspace and tensor maps become arguments of the kernel.
+    The maps' recipes and rules, the grid, the assumptions and the meaning of
+    every parameter are recorded as JSON in the `manifest` attribute. A kernel
+    with `early_launch` gets its wait for the kernel before it.
   }];
-  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::NVVM::NVVMDialect",
+  ];
 }
 
 def ConvertTileToNVVMPass
@@ -106,7 +111,7 @@ def ConvertKernelToLLVMPass
     function. Other ops in the module are left alone.
   }];
   let options = [
-    Option<"optLevel", "opt-level", "unsigned", "3",
+    Option<"optLevel", "opt-level", "unsigned", "2",
            "How hard LLVM is to optimize, from 0 to 3">,
     Option<"ptxVersion", "ptx-version", "std::string", "",
            "The PTX ISA, such as 8.6; by default the oldest that serves">,

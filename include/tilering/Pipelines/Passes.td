@@ -12,9 +12,11 @@ def FitStagesPass : Pass<"tile-fit-stages", "::mlir::ModuleOp"> {
     kernel as far as their allocation, with fewer and fewer stages, so scratch
     buffers and reuse count as they really will.
 
-    If not even one stage fits, the copies that can do without shared memory are
-    left to threads, unless they name their engine. If that is not enough, a
-    kernel without a `specialize` hint stays one role, whose rings share memory.
+    Blocks are not persistent by default if two stages, or those asked for, would
+    then not fit. If not even one stage fits, the copies that can do without
+    shared memory are left to threads, unless they name their engine. If that is
+    not enough, a kernel without a `specialize` hint stays one role, whose rings
+    share memory.
   }];
   let options = [
     Option<"remarks", "remarks", "bool", "false",

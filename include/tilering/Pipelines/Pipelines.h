@@ -26,7 +26,7 @@ struct TileToNVVMOptions : mlir::PassPipelineOptions<TileToNVVMOptions> {
   Option<unsigned> optLevel{
       *this, "opt-level",
       llvm::cl::desc("How hard LLVM is to optimize, from 0 to 3"),
-      llvm::cl::init(3)};
+      llvm::cl::init(2)};
   Option<std::string> ptxVersion{
       *this, "ptx-version",
       llvm::cl::desc(

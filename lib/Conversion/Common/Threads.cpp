@@ -33,14 +33,18 @@ static Value emitLinearThread(ImplicitLocOpBuilder &b) {
   return arith::AddIOp::create(b, thread, NVVM::ThreadIdXOp::create(b, i32));
 }
 
-Value tilering::emitWarpInBlock(ImplicitLocOpBuilder &b) {
-  Value thread = NVVM::ThreadIdXOp::create(b, b.getI32Type());
-  Value warp = arith::DivUIOp::create(b, thread, emitI32(b, threadsPerWarp));
+Value tilering::emitUniform(ImplicitLocOpBuilder &b, Value value) {
   Value allLanes = emitI32(b, -1), firstLane = emitI32(b, 0);
-  return NVVM::ShflOp::create(b, b.getI32Type(), allLanes, warp, firstLane,
+  return NVVM::ShflOp::create(b, b.getI32Type(), allLanes, value, firstLane,
                               emitI32(b, threadsPerWarp - 1),
                               NVVM::ShflKind::idx,
                               /*return_value_and_is_valid=*/nullptr);
+}
+
+Value tilering::emitWarpInBlock(ImplicitLocOpBuilder &b) {
+  Value thread = NVVM::ThreadIdXOp::create(b, b.getI32Type());
+  return emitUniform(
+      b, arith::DivUIOp::create(b, thread, emitI32(b, threadsPerWarp)));
 }
 
 ThreadPlace ThreadPlaces::get(OpBuilder &builder, Operation *op) {

@@ -28,9 +28,11 @@ private:
   llvm::DenseMap<mlir::Operation *, ThreadPlace> places;
 };
 
-/// Returns the index of the warp in its block. It passes through a shuffle, so
-/// that ptxas knows it to be uniform and keeps what follows from it in uniform
-/// registers.
+/// Passes an `i32` that all lanes have through a shuffle. ptxas then knows it
+/// to be uniform, and keeps what follows from it in uniform registers.
+mlir::Value emitUniform(mlir::ImplicitLocOpBuilder &b, mlir::Value value);
+
+/// Returns the index of the warp in its block, as a uniform value.
 mlir::Value emitWarpInBlock(mlir::ImplicitLocOpBuilder &b);
 
 mlir::Value emitI32(mlir::ImplicitLocOpBuilder &b, int64_t value);

@@ -1,15 +1,19 @@
 //===- BindLaunch.cpp - Building the manifest -----------------------------===//
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/Support/DebugStringHelper.h"
 #include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/Cluster.h"
+#include "tilering/Analysis/Dependents.h"
 #include "tilering/Analysis/LaunchProgram.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Conversion/Passes.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace tilering {
@@ -45,9 +49,16 @@ private:
   void addArgument(BlockArgument argument);
   void requireDisjointArrays();
   LogicalResult addGrid(tile::GridOp grid);
+  LogicalResult addClusterSize(tile::ClusterSizeOp op);
+  LogicalResult addSupply(tile::SupplyOp supply);
+  LogicalResult addWorkspace(tile::ReservePartsOp reserve);
   LogicalResult addLaunchOps();
+  BlockArgument addParameter(const Parameter &parameter, Type type,
+                             Location loc);
+  LogicalResult bindLaunchValues();
+  void startEarly();
   LogicalResult addTensorMaps();
-  void addTensorMap(BlockArgument array, tma::MapType map, Location loc);
+  Value addTensorMap(BlockArgument array, tma::MapType map, Location loc);
 
   tile::KernelOp kernel;
   MemoryRoots roots;
@@ -55,6 +66,7 @@ private:
   KernelManifest manifest;
   Variant variant;
   LaunchProgram program;
+  llvm::StringMap<Value> supplied;
 };
 } // namespace
 
@@ -120,14 +132,148 @@ LogicalResult LaunchBinder::addGrid(tile::GridOp grid) {
   return success();
 }
 
+LogicalResult LaunchBinder::addClusterSize(tile::ClusterSizeOp op) {
+  if (variant.clusterBlocks)
+    return op.emitOpError("is the kernel's second; it can have only one");
+  variant.clusterBlocks = program.translate(op.getBlocks(), op);
+  if (!variant.clusterBlocks)
+    return failure();
+  variant.assumptions.push_back(
+      {.kind = Assumption::Kind::LessOrEqual,
+       .lhs = *variant.clusterBlocks,
+       .rhs = program.addConstant(kernel.getClusterSize()),
+       .reason = "the kernel's 'cluster' hint"});
+  return success();
+}
+
+BlockArgument LaunchBinder::addParameter(const Parameter &parameter, Type type,
+                                         Location loc) {
+  variant.parameters.push_back(parameter);
+  unsigned position = kernel.getNumArguments();
+  [[maybe_unused]] LogicalResult inserted =
+      kernel.insertArgument(position, type, /*argAttrs=*/nullptr, loc);
+  assert(succeeded(inserted) && "a kernel's type can always change");
+  return kernel.getArgument(position);
+}
+
+LogicalResult LaunchBinder::addSupply(tile::SupplyOp supply) {
+  FailureOr<unsigned> step = program.translate(supply.getValue(), supply);
+  if (failed(step))
+    return failure();
+  Value parameter =
+      addParameter({.kind = Parameter::Kind::Integer, .step = *step},
+                   supply.getValue().getType(), supply.getLoc());
+  if (!supplied.try_emplace(supply.getName(), parameter).second)
+    return supply.emitOpError("is the kernel's second of its name");
+  return success();
+}
+
+LogicalResult LaunchBinder::addWorkspace(tile::ReservePartsOp reserve) {
+  SmallVector<tile::JoinOp> joins;
+  kernel.walk([&](tile::JoinOp join) { joins.push_back(join); });
+  if (joins.empty())
+    return success();
+  if (variant.workspaceBytes || joins.size() > 1)
+    return reserve.emitOpError(
+        "must be the kernel's only one, for one 'tile.join'");
+  FailureOr<unsigned> parts = program.translate(reserve.getCount(), reserve);
+  if (failed(parts))
+    return failure();
+
+  using enum Step::Kind;
+  auto apply = [&](Step::Kind kind, unsigned lhs, int64_t constant) {
+    return program.add(
+        {.kind = kind, .lhs = lhs, .rhs = program.addConstant(constant)});
+  };
+  tile::JoinOp join = joins.front();
+  unsigned counters =
+      apply(Mul, apply(Min, *parts, 1), tile::JoinOp::counterBytes);
+  variant.workspaceBytes =
+      program.add({.kind = Add,
+                   .lhs = counters,
+                   .rhs = apply(Mul, *parts, join.getPartBytes())});
+  variant.zeroWorkspace = true;
+  variant.zeroedBytes = tile::JoinOp::counterBytes;
+  Value workspace =
+      addParameter({Parameter::Kind::Workspace},
+                   LLVM::LLVMPointerType::get(
+                       kernel.getContext(),
+                       llvm::to_underlying(NVVM::NVVMMemorySpace::Global)),
+                   reserve.getLoc());
+  if (join->getParentOfType<tile::HelperOp>())
+    return join.emitOpError("cannot be in a helper that is not inlined");
+  join.getWorkspaceMutable().assign(ring::makeVisible(workspace, join));
+  return success();
+}
+
+static bool isKnownOnlyToLaunch(Operation *op) {
+  return isa<tile::GivenGridOp, tile::MultiprocessorsOp>(op);
+}
+
+/// Gives the kernel what the launch supplies, and no more of what only it
+/// knows.
+LogicalResult LaunchBinder::bindLaunchValues() {
+  Dependents launchOnly(kernel, isKnownOnlyToLaunch);
+  WalkResult result = kernel.walk<WalkOrder::PostOrder, ReverseIterator>(
+      [&](Operation *op) -> WalkResult {
+        if (op->getNumResults() && launchOnly.contains(op->getResult(0)) &&
+            isOpTriviallyDead(op)) {
+          op->erase();
+          return success();
+        }
+        if (isKnownOnlyToLaunch(op))
+          return op->emitOpError(
+              "is known only to the launch; pass it on by 'tile.supply'");
+        if (auto join = dyn_cast<tile::JoinOp>(op);
+            join && !variant.workspaceBytes)
+          return op->emitOpError("needs a 'tile.reserve_parts' in its kernel");
+        auto use = dyn_cast<tile::SuppliedOp>(op);
+        if (!use)
+          return success();
+        Value parameter = supplied.lookup(use.getName());
+        if (!parameter || use->getParentOfType<tile::HelperOp>())
+          return use.emitOpError(
+              "needs a 'tile.supply' of its name, outside any helper");
+        use.replaceAllUsesWith(ring::makeVisible(parameter, use));
+        use.erase();
+        return success();
+      });
+  return failure(result.wasInterrupted());
+}
+
+/// The block sets itself up, and only then waits for the kernel before it.
+void LaunchBinder::startEarly() {
+  auto needsMemory = [](Operation *op) {
+    if (isa<ring::SpecializeOp, tile::ReturnOp>(op))
+      return true;
+    return !op->getNumRegions() && !isMemoryEffectFree(op) &&
+           !isa<LLVM::AssumeOp, tma::AllocOp, tma::InitOp, tma::PrefetchMapOp,
+                tma::ProxyFenceOp, tma::SyncOp>(op);
+  };
+  Operation &first = *llvm::find_if(*kernel.getBody(), [&](Operation &op) {
+    return holds(&op, needsMemory);
+  });
+  ImplicitLocOpBuilder b(kernel.getLoc(), &first);
+  NVVM::GriddepcontrolOp::create(b, NVVM::GridDepActionKind::wait);
+  NVVM::GriddepcontrolOp::create(b, NVVM::GridDepActionKind::launch_dependents);
+  variant.startsEarly = true;
+}
+
 LogicalResult LaunchBinder::addLaunchOps() {
+  Dependents launchOnly(kernel, isKnownOnlyToLaunch);
   for (Operation &op : llvm::make_early_inc_range(*kernel.getBody())) {
-    if (!isa<tile::AssumeOp, tile::GridOp, tile::ReserveSharedOp,
-             tile::SameSizeOp>(op))
+    if (!isa<tile::AssumeOp, tile::ClusterSizeOp, tile::GridOp,
+             tile::ReservePartsOp, tile::ReserveSharedOp, tile::SameSizeOp,
+             tile::SupplyOp>(op))
       continue;
     LogicalResult result =
         TypeSwitch<Operation *, LogicalResult>(&op)
             .Case([&](tile::GridOp grid) { return addGrid(grid); })
+            .Case(
+                [&](tile::ClusterSizeOp size) { return addClusterSize(size); })
+            .Case([&](tile::SupplyOp supply) { return addSupply(supply); })
+            .Case(
+                [&](tile::ReservePartsOp parts) { return addWorkspace(parts); })
             .Case([&](tile::ReserveSharedOp reserve) {
               variant.extraSharedBytes =
                   program.translate(reserve.getBytes(), reserve);
@@ -137,7 +283,8 @@ LogicalResult LaunchBinder::addLaunchOps() {
                 [&](auto fact) { return program.addAssumption(fact); });
     if (failed(result))
       return failure();
-    if (auto assume = dyn_cast<tile::AssumeOp>(op)) {
+    if (auto assume = dyn_cast<tile::AssumeOp>(op);
+        assume && !launchOnly.contains(assume.getCondition())) {
       OpBuilder builder(assume);
       LLVM::AssumeOp::create(builder, op.getLoc(), assume.getCondition());
     }
@@ -170,14 +317,10 @@ static TensorMapRecipe getRecipe(tma::MapType map) {
   return recipe;
 }
 
-void LaunchBinder::addTensorMap(BlockArgument array, tma::MapType map,
-                                Location loc) {
+Value LaunchBinder::addTensorMap(BlockArgument array, tma::MapType map,
+                                 Location loc) {
   unsigned index = array.getArgNumber();
   TensorMapRecipe recipe = getRecipe(map);
-  variant.parameters.push_back({.kind = Parameter::Kind::TensorMap,
-                                .argument = index,
-                                .tensorMap = recipe});
-
   auto require = [&](Assumption::Kind kind, unsigned dim, int64_t value) {
     variant.assumptions.push_back(
         {.kind = kind,
@@ -196,6 +339,10 @@ void LaunchBinder::addTensorMap(BlockArgument array, tma::MapType map,
   // A store clips only at multiples of 16 bytes.
   if (llvm::any_of(uses.getWriters(array), llvm::IsaPred<tma::StoreOp>))
     require(Assumption::Kind::SizeMultiple, recipe.order.front(), granule);
+  return addParameter({.kind = Parameter::Kind::TensorMap,
+                       .argument = index,
+                       .tensorMap = recipe},
+                      map, loc);
 }
 
 LogicalResult LaunchBinder::addTensorMaps() {
@@ -213,15 +360,10 @@ LogicalResult LaunchBinder::addTensorMaps() {
 
   for (auto &[key, ops] : maps) {
     tma::TensorMapOp first = ops.front();
-    addTensorMap(cast<BlockArgument>(key.first), first.getType(),
-                 first.getLoc());
-    unsigned position = kernel.getNumArguments();
-    if (failed(kernel.insertArgument(position, first.getType(),
-                                     /*argAttrs=*/nullptr, first.getLoc())))
-      return failure();
+    Value parameter = addTensorMap(cast<BlockArgument>(key.first),
+                                   first.getType(), first.getLoc());
     for (tma::TensorMapOp map : ops) {
-      map.replaceAllUsesWith(
-          ring::makeVisible(kernel.getArgument(position), map));
+      map.replaceAllUsesWith(ring::makeVisible(parameter, map));
       map.erase();
     }
   }
@@ -245,11 +387,17 @@ LogicalResult LaunchBinder::run() {
   for (BlockArgument argument : kernel.getArguments())
     addArgument(argument);
   requireDisjointArrays();
-  if (failed(addLaunchOps()) || failed(addTensorMaps()))
+  bool needsClusters = findClusterOp(kernel);
+  if (failed(addLaunchOps()) || failed(addTensorMaps()) ||
+      failed(bindLaunchValues()))
     return failure();
-  manifest.variants.emplace_back(variant).cluster[0] = kernel.getClusterSize();
+  if (kernel.getEarlyLaunch() == true)
+    startEarly();
+  if (kernel.getClusterSize() > 1 && !variant.clusterBlocks)
+    manifest.variants.emplace_back(variant).cluster[0] =
+        kernel.getClusterSize();
   // A grid that does not divide into clusters may be launched without them.
-  if (kernel.getClusterSize() > 1 && !findClusterOp(kernel))
+  if (manifest.variants.empty() || !needsClusters)
     manifest.variants.push_back(variant);
   kernel.setManifest(printManifest(manifest));
   return success();

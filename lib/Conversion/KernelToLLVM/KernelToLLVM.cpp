@@ -128,8 +128,8 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   RewritePatternSet gpuPatterns(context);
   populateGpuToNVVMConversionPatterns(converter, gpuPatterns);
   takePatternsFor<cf::AssertOp, gpu::BlockIdOp, gpu::ClusterBlockIdOp,
-                  gpu::ClusterIdOp, gpu::GridDimOp, gpu::PrintfOp>(
-      patterns, std::move(gpuPatterns));
+                  gpu::ClusterDimBlocksOp, gpu::ClusterIdOp, gpu::GridDimOp,
+                  gpu::PrintfOp>(patterns, std::move(gpuPatterns));
   populateArithToNVVMPatterns(converter, patterns);
   populateFuncToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);

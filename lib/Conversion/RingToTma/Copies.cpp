@@ -2,9 +2,11 @@
 
 #include "RingToTma/Copies.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "tilering/Analysis/ArrayWindow.h"
+#include "tilering/Analysis/RingUses.h"
 
 using namespace mlir;
 using namespace tilering;
@@ -43,10 +45,11 @@ struct CopyTarget {
 };
 } // namespace
 
+/// The map moves a `view` at a time, which is the tile or a part of it.
 static CopyTarget emitCopyTarget(ImplicitLocOpBuilder &b, CopyOpInterface copy,
-                                 const ArrayWindow &window) {
-  tma::MapType type =
-      window.getMapType(copy, cast<tma::ViewType>(copy.getTile().getType()));
+                                 const ArrayWindow &window,
+                                 tma::ViewType view) {
+  tma::MapType type = window.getMapType(copy, view);
   CopyTarget target;
   target.map = tma::TensorMapOp::create(
       b, type, makeVisible(window.getArgument(), copy));
@@ -110,6 +113,64 @@ static Value emitSuitsTile(ImplicitLocOpBuilder &b, CopyOpInterface fill,
   return b.createOrFold<arith::AndIOp>(isAligned, isInside);
 }
 
+/// Returns the type of the contiguous halves of `view`, or null.
+static tma::ViewType getHalf(tma::ViewType view) {
+  SmallVector<int64_t> shape(view.getShape());
+  int64_t &extent = shape[tma::getOutermostDim(view)];
+  if (extent % 2)
+    return nullptr;
+  extent /= 2;
+  tma::ViewType half = tma::withLayoutOf(
+      tma::ViewType::get(RankedTensorType::get(shape, view.getElementType())),
+      view);
+  return half && half.getNumBytes() % tma::getAlignment(half) == 0 ? half
+                                                                   : nullptr;
+}
+
+bool tilering::canMulticast(ring::FillOp fill) {
+  auto kernel = fill->getParentOfType<tile::KernelOp>();
+  if (!fill.getMulticast() || kernel.getClusterSize() != 2 ||
+      !kernel.requireChip()->favoursMulticast || needsThreads(fill))
+    return false;
+  tma::ViewType half = getHalf(fill.getTile().getType());
+  CopyOpInterface copy = fill;
+  return half &&
+         !tma::findTensorMapObstacle(fill.getPartition().getType().getArray(),
+                                     half, copy.getTileDims());
+}
+
+/// Each block of a pair loads its half for both. A block that the launch has
+/// left alone loads the two halves for itself.
+static void emitMulticast(ImplicitLocOpBuilder &b, ring::FillOp fill,
+                          const ArrayWindow &window, const CopyTarget &target,
+                          Value mbarrier) {
+  tma::ViewType half = getHalf(fill.getTile().getType());
+  int64_t dim = tma::getOutermostDim(fill.getTile().getType());
+  auto load = [&](Value part, Value receivers) {
+    SmallVector<Value> coordinates = target.coordinates;
+    Value &along = coordinates[window.getArgumentDim(
+        CopyOpInterface(fill).getTileDims()[dim])];
+    Value distance =
+        b.createOrFold<arith::MulIOp>(part, emitIndex(b, half.getShape()[dim]));
+    along = b.createOrFold<arith::AddIOp>(
+        along, b.createOrFold<arith::IndexCastUIOp>(b.getI32Type(), distance));
+    tma::LoadOp::create(b, target.map, coordinates, /*offsets=*/ValueRange(),
+                        tma::SliceOp::create(b, half, fill.getTile(), part),
+                        mbarrier, receivers, fill.getEvictAttr());
+  };
+
+  Value isPaired = arith::CmpIOp::create(
+      b, arith::CmpIPredicate::ne,
+      gpu::ClusterDimBlocksOp::create(b, gpu::Dimension::x), emitIndex(b, 1));
+  auto choice = scf::IfOp::create(b, isPaired, /*withElseRegion=*/true);
+  b.setInsertionPoint(choice.thenYield());
+  Value both = arith::ConstantIntOp::create(b, 0b11, /*width=*/16);
+  load(gpu::ClusterBlockIdOp::create(b, gpu::Dimension::x), both);
+  b.setInsertionPoint(choice.elseYield());
+  for (int64_t part : {0, 1})
+    load(emitIndex(b, part), /*receivers=*/Value());
+}
+
 LogicalResult tilering::lowerFill(ring::FillOp fill, Value mbarrier,
                                   bool isExpected) {
   if (failed(tma::verifyRunsInAllThreads(fill)))
@@ -140,12 +201,17 @@ LogicalResult tilering::lowerFill(ring::FillOp fill, Value mbarrier,
     b.setInsertionPoint(choice.thenYield());
   }
 
-  CopyTarget target = emitCopyTarget(b, fill, *window);
+  tma::ViewType view = fill.getTile().getType();
+  CopyTarget target = emitCopyTarget(
+      b, fill, *window, fill.getMulticast() ? getHalf(view) : view);
   tma::ElectOp::create(b, tma::Scope::Group, [&] {
     if (!isExpected)
       tma::ExpectOp::create(b, mbarrier, bytes);
+    if (fill.getMulticast())
+      return emitMulticast(b, fill, *window, target, mbarrier);
     tma::LoadOp::create(b, target.map, target.coordinates, fill.getTile(),
-                        mbarrier);
+                        mbarrier)
+        .setEvict(fill.getEvict());
   });
   fill.erase();
   return success();
@@ -176,9 +242,11 @@ LogicalResult tilering::lowerStore(tile::StoreOp store) {
     });
     b.setInsertionPoint(choice.thenYield());
   }
-  CopyTarget target = emitCopyTarget(b, store, *window);
+  CopyTarget target = emitCopyTarget(
+      b, store, *window, cast<tma::ViewType>(store.getTile().getType()));
   tma::ElectOp::create(b, tma::Scope::Group, [&] {
-    tma::StoreOp::create(b, store.getTile(), target.map, target.coordinates);
+    tma::StoreOp::create(b, store.getTile(), target.map, target.coordinates)
+        .setEvict(store.getEvict());
     if (!store.getAsync())
       tma::StoreWaitOp::create(b);
   });

@@ -7,6 +7,10 @@
 
 namespace tilering {
 
+/// Returns true if the blocks of a cluster can each load half of `fill` for
+/// both.
+bool canMulticast(ring::FillOp fill);
+
 /// Replaces `fill` with copies that signal `mbarrier`. With `isExpected`, its
 /// bytes have been announced there already.
 mlir::LogicalResult lowerFill(ring::FillOp fill, mlir::Value mbarrier,

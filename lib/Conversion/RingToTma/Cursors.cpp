@@ -9,6 +9,12 @@
 using namespace mlir;
 using namespace tilering;
 
+/// If two laps divide 2^32, a cursor is one counter of stages that may wrap.
+/// Otherwise it is an index and a parity.
+static bool isCounter(Type cursor) {
+  return llvm::isPowerOf2_64(cast<ring::CursorType>(cursor).getCount());
+}
+
 namespace {
 struct SplitStart : OpConversionPattern<ring::StartOp> {
   using Base::Base;
@@ -17,8 +23,8 @@ struct SplitStart : OpConversionPattern<ring::StartOp> {
   matchAndRewrite(ring::StartOp op, OpAdaptor,
                   ConversionPatternRewriter &rewriter) const override {
     ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-    Value zero = emitI32(b, 0);
-    rewriter.replaceOpWithMultiple(op, {{zero, zero}});
+    SmallVector<Value> zeros(isCounter(op.getType()) ? 1 : 2, emitI32(b, 0));
+    rewriter.replaceOpWithMultiple(op, {zeros});
     return success();
   }
 };
@@ -30,6 +36,14 @@ struct SplitAdvance : OpConversionPattern<ring::AdvanceOp> {
   matchAndRewrite(ring::AdvanceOp op, OneToNOpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
     ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    if (isCounter(op.getType())) {
+      Value count = op.getCount() ? b.createOrFold<arith::IndexCastOp>(
+                                        b.getI32Type(), op.getCount())
+                                  : emitI32(b, 1);
+      rewriter.replaceOpWithNewOp<arith::AddIOp>(op, adaptor.getCursor()[0],
+                                                 count);
+      return success();
+    }
     Value index = adaptor.getCursor()[0], parity = adaptor.getCursor()[1];
     int64_t stages = op.getType().getCount();
     Value size = emitI32(b, stages), one = emitI32(b, 1);
@@ -64,10 +78,11 @@ LogicalResult tilering::splitCursors(tile::KernelOp kernel) {
   MLIRContext *context = kernel.getContext();
   TypeConverter converter;
   converter.addConversion([](Type type) { return type; });
-  converter.addConversion([&](ring::CursorType, SmallVectorImpl<Type> &parts) {
-    parts.append(2, IntegerType::get(context, 32));
-    return success();
-  });
+  converter.addConversion(
+      [&](ring::CursorType type, SmallVectorImpl<Type> &parts) {
+        parts.append(isCounter(type) ? 1 : 2, IntegerType::get(context, 32));
+        return success();
+      });
   converter.addSourceMaterialization(
       [](OpBuilder &builder, Type type, ValueRange parts, Location loc) {
         return UnrealizedConversionCastOp::create(builder, loc, type, parts)
@@ -83,7 +98,15 @@ LogicalResult tilering::splitCursors(tile::KernelOp kernel) {
   return applyPartialConversion(kernel, target, std::move(patterns));
 }
 
-CursorParts tilering::getCursorParts(Value cursor) {
+CursorParts tilering::getCursorParts(ImplicitLocOpBuilder &b, Value cursor) {
   auto parts = cast<UnrealizedConversionCastOp>(cursor.getDefiningOp());
+  if (isCounter(cursor.getType())) {
+    Value counter = parts.getOperand(0);
+    Value stages =
+        emitI32(b, cast<ring::CursorType>(cursor.getType()).getCount());
+    Value index = arith::RemUIOp::create(b, counter, stages);
+    Value laps = arith::DivUIOp::create(b, counter, stages);
+    return {index, arith::AndIOp::create(b, laps, emitI32(b, 1))};
+  }
   return {parts.getOperand(0), parts.getOperand(1)};
 }

@@ -12,11 +12,11 @@ struct CursorParts {
   mlir::Value index, parity;
 };
 
-/// Rewrites all that makes and carries cursors to work on their parts. The ops
+/// Rewrites all that makes and carries cursors to work on integers. The ops
 /// of the protocol are left with cursors that `getCursorParts` can take apart.
 mlir::LogicalResult splitCursors(tile::KernelOp kernel);
 
-CursorParts getCursorParts(mlir::Value cursor);
+CursorParts getCursorParts(mlir::ImplicitLocOpBuilder &b, mlir::Value cursor);
 
 } // namespace tilering
 

@@ -8,13 +8,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Threads.h"
+#include "RingToTma/Baton.h"
 #include "RingToTma/Copies.h"
 #include "RingToTma/Cursors.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Analysis/RingUses.h"
 #include "tilering/Conversion/Passes.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace tilering {
 #define GEN_PASS_DEF_CONVERTRINGTOTMAPASS
@@ -42,30 +45,67 @@ private:
     Value full, empty, parity;
   };
 
+  void chooseScope();
   void initialize();
   void freeAfterLastUse();
   Stage emitStage(ImplicitLocOpBuilder &b, Operation *op);
   LogicalResult lower(ring::AcquireOp acquire);
+  void lower(ring::ReleaseOp release);
+  void emitWait(ImplicitLocOpBuilder &b, Value mbarrier, Value parity) const;
 
   ring::CreateOp ring;
   RingUses uses;
   /// Whether only the copy engine writes the stages. One thread then does all
   /// the producer's work.
   bool isFedByCopies;
+  /// Whether the blocks of a cluster fill each other's stages.
+  bool isShared = false;
+  /// Whether nothing but `wgmma` reads them.
+  bool isReadByProducts;
   Value stages, mbarriers;
   /// The commits that have been folded into their acquires.
   DenseSet<Operation *> earlyCommits;
 };
 } // namespace
 
+static bool onlyFeedsWarpgroups(Operation *op) {
+  return llvm::all_of(op->getUsers(), [](Operation *user) {
+    if (auto mma = dyn_cast<tile::MmaOp>(user))
+      return mma.getUnit() == tile::MmaUnit::Warpgroup;
+    return isa<tma::PermuteOp>(user) && onlyFeedsWarpgroups(user);
+  });
+}
+
 RingLowering::RingLowering(ring::CreateOp ring, RingUses ringUses)
     : ring(ring), uses(std::move(ringUses)),
-      isFedByCopies(llvm::all_of(uses.acquires, [](ring::AcquireOp acquire) {
-        return llvm::all_of(acquire->getUsers(), [](Operation *user) {
-          auto fill = dyn_cast<ring::FillOp>(user);
-          return fill && !needsThreads(fill);
+      isFedByCopies(llvm::all_of(
+          uses.acquires,
+          [](ring::AcquireOp acquire) {
+            return llvm::all_of(acquire->getUsers(), [](Operation *user) {
+              auto fill = dyn_cast<ring::FillOp>(user);
+              return fill && !needsThreads(fill);
+            });
+          })),
+      isReadByProducts(llvm::all_of(uses.waits, onlyFeedsWarpgroups)) {}
+
+/// Sharing needs a multicast in every stage. Only that keeps a block from
+/// releasing a stage twice before its peer has once.
+void RingLowering::chooseScope() {
+  auto multicasts = [](Operation *op) {
+    return isa<ring::FillOp>(op) && canMulticast(cast<ring::FillOp>(op));
+  };
+  isShared =
+      isFedByCopies && !uses.acquires.empty() &&
+      llvm::all_of(uses.acquires, [&](ring::AcquireOp acquire) {
+        return llvm::any_of(acquire->getUsers(), [&](Operation *fill) {
+          return fill->getBlock() == acquire->getBlock() && multicasts(fill);
         });
-      })) {}
+      });
+  for (ring::AcquireOp acquire : uses.acquires)
+    for (Operation *user : acquire->getUsers())
+      if (auto fill = dyn_cast<ring::FillOp>(user))
+        fill.setMulticast(isShared && multicasts(fill));
+}
 
 void RingLowering::initialize() {
   ImplicitLocOpBuilder b(ring.getLoc(), ring);
@@ -85,6 +125,8 @@ void RingLowering::initialize() {
         group.getNumWarps() * (type.getConsumers() == ring::Consumers::All
                                    ? group.getNumInstances()
                                    : 1);
+  if (isShared)
+    releases *= 2;
 
   tma::ElectOp::create(b, Scope::Group, [&] {
     Value zero = arith::ConstantIndexOp::create(b, 0);
@@ -101,7 +143,7 @@ void RingLowering::initialize() {
 /// A sole consumer that has released its last stage has seen every write to
 /// the ring, so the memory is its own.
 void RingLowering::freeAfterLastUse() {
-  if (uses.consumers.size() != 1)
+  if (uses.consumers.size() != 1 || isShared)
     return;
   ThreadGroupOpInterface consumer = uses.consumers.front();
   if (consumer.getNumInstances() != 1)
@@ -121,7 +163,7 @@ void RingLowering::freeAfterLastUse() {
 
 RingLowering::Stage RingLowering::emitStage(ImplicitLocOpBuilder &b,
                                             Operation *op) {
-  auto [index, parity] = getCursorParts(op->getOperand(1));
+  auto [index, parity] = getCursorParts(b, op->getOperand(1));
   index = arith::IndexCastUIOp::create(b, b.getIndexType(), index);
   auto pair = tma::StageOp::create(b, ring::makeVisible(mbarriers, op), index);
   Stage stage{{}, pair.getResult(0), pair.getResult(1), parity};
@@ -129,6 +171,13 @@ RingLowering::Stage RingLowering::emitStage(ImplicitLocOpBuilder &b,
     stage.views = tma::StageOp::create(b, ring::makeVisible(stages, op), index)
                       .getFields();
   return stage;
+}
+
+/// Of a peer's accesses, a ring orders only those to its stages.
+void RingLowering::emitWait(ImplicitLocOpBuilder &b, Value mbarrier,
+                            Value parity) const {
+  tma::WaitOp::create(b, mbarrier, parity, /*cluster=*/isShared,
+                      /*shared=*/isShared);
 }
 
 /// Returns the commit of `acquire` if exactly its fills run in between.
@@ -165,7 +214,7 @@ LogicalResult RingLowering::lower(ring::AcquireOp acquire) {
   // On the first lap this waits for the phase before the first, which is past.
   Value previousLap = arith::XOrIOp::create(b, stage.parity, emitI32(b, 1));
   auto open = [&] {
-    tma::WaitOp::create(b, stage.empty, previousLap);
+    emitWait(b, stage.empty, previousLap);
     if (commit)
       tma::ArriveOp::create(b, stage.full, b.getI32IntegerAttr(bytes));
   };
@@ -182,34 +231,54 @@ LogicalResult RingLowering::lower(ring::AcquireOp acquire) {
   return success();
 }
 
+void RingLowering::lower(ring::ReleaseOp release) {
+  ImplicitLocOpBuilder b(release.getLoc(), release);
+  Value empty = emitStage(b, release).empty;
+  tma::ElectOp::create(b, Scope::Warp, [&] {
+    tma::ArriveOp::create(b, empty);
+    if (!isShared)
+      return;
+    // A block that the launch has left alone is its own peer.
+    Value last = arith::SubIOp::create(
+        b, gpu::ClusterDimBlocksOp::create(b, gpu::Dimension::x),
+        arith::ConstantIndexOp::create(b, 1));
+    Value other = arith::SubIOp::create(
+        b, last, gpu::ClusterBlockIdOp::create(b, gpu::Dimension::x));
+    auto arrive = tma::ArriveOp::create(
+        b, tma::PeerOp::create(b, tma::ClusterType::get(empty.getType()), empty,
+                               other));
+    arrive.setShared(!isReadByProducts);
+    arrive.setRelaxed(isReadByProducts);
+  });
+  release.erase();
+}
+
 LogicalResult RingLowering::run() {
+  chooseScope();
   initialize();
   freeAfterLastUse();
   for (ring::AcquireOp acquire : uses.acquires)
     if (failed(lower(acquire)))
       return failure();
 
-  auto arrive = [&](Operation *op, Value Stage::*mbarrier, Scope scope) {
-    ImplicitLocOpBuilder b(op->getLoc(), op);
-    Value target = emitStage(b, op).*mbarrier;
-    tma::ElectOp::create(b, scope, [&] { tma::ArriveOp::create(b, target); });
-  };
   for (ring::CommitOp commit : uses.commits) {
-    if (!earlyCommits.contains(commit))
-      arrive(commit, &Stage::full, isFedByCopies ? Scope::Group : Scope::Warp);
+    if (!earlyCommits.contains(commit)) {
+      ImplicitLocOpBuilder b(commit.getLoc(), commit);
+      Value full = emitStage(b, commit).full;
+      tma::ElectOp::create(b, isFedByCopies ? Scope::Group : Scope::Warp,
+                           [&] { tma::ArriveOp::create(b, full); });
+    }
     commit.erase();
   }
   for (ring::WaitOp wait : uses.waits) {
     ImplicitLocOpBuilder b(wait.getLoc(), wait);
     Stage stage = emitStage(b, wait);
-    tma::WaitOp::create(b, stage.full, stage.parity);
+    emitWait(b, stage.full, stage.parity);
     wait->replaceAllUsesWith(stage.views);
     wait.erase();
   }
-  for (ring::ReleaseOp release : uses.releases) {
-    arrive(release, &Stage::empty, Scope::Warp);
-    release.erase();
-  }
+  for (ring::ReleaseOp release : uses.releases)
+    lower(release);
   return success();
 }
 
@@ -250,6 +319,53 @@ static void electOnce(ring::RoleOp role) {
       body->end());
 }
 
+/// Fetches the descriptors of the maps other than `known` while the block
+/// starts.
+static void prefetchMaps(tile::KernelOp kernel,
+                         const DenseSet<Operation *> &known) {
+  llvm::MapVector<std::pair<Value, Type>, Location> maps;
+  kernel.walk([&](tma::TensorMapOp map) {
+    if (!known.contains(map))
+      maps.try_emplace(
+          {ring::lookThroughCapture(map.getArray()), map.getType()},
+          map.getLoc());
+  });
+  if (maps.empty())
+    return;
+  auto b =
+      ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), kernel.getBody());
+  tma::ElectOp::create(b, Scope::Group, [&] {
+    for (auto &[map, loc] : maps)
+      tma::PrefetchMapOp::create(
+          b, loc, tma::TensorMapOp::create(b, loc, map.second, map.first));
+  });
+}
+
+/// Lowers all that makes cursors or hands them on.
+static LogicalResult lowerCursors(tile::KernelOp kernel) {
+  SmallVector<std::pair<ring::CreateOp, Baton>> batons;
+  for (ring::CreateOp ring : kernel.getOps<ring::CreateOp>()) {
+    RingUses uses = *RingUses::get(ring);
+    if (uses.takes.empty() && uses.passes.empty())
+      continue;
+    if (uses.consumers.size() != 1 || !isa<ring::RoleOp>(*uses.consumers[0]))
+      return ring.emitOpError("consumers that take turns must be one role");
+    Baton baton(ring,
+                ThreadGroupOpInterface(uses.consumers[0]).getNumInstances());
+    for (ring::TakeOp take : uses.takes)
+      baton.lower(take);
+    batons.emplace_back(ring, baton);
+  }
+  if (failed(splitCursors(kernel)))
+    return failure();
+  for (auto &[ring, baton] : batons) {
+    RingUses uses = *RingUses::get(ring);
+    for (ring::PassOp pass : uses.passes)
+      baton.lower(pass);
+  }
+  return success();
+}
+
 static LogicalResult lowerKernel(tile::KernelOp kernel) {
   if (!kernel.requireChip() || failed(requireLayouts(kernel)))
     return failure();
@@ -258,8 +374,10 @@ static LogicalResult lowerKernel(tile::KernelOp kernel) {
     if (failed(RingUses::get(ring)))
       return failure();
 
-  if (failed(splitCursors(kernel)))
+  if (failed(lowerCursors(kernel)))
     return failure();
+  DenseSet<Operation *> ownMaps;
+  kernel.walk([&](tma::TensorMapOp map) { ownMaps.insert(map); });
   for (ring::CreateOp ring : kernel.getOps<ring::CreateOp>())
     if (failed(RingLowering(ring, *RingUses::get(ring)).run()))
       return failure();
@@ -267,6 +385,7 @@ static LogicalResult lowerKernel(tile::KernelOp kernel) {
       [](tile::StoreOp store) -> WalkResult { return lowerStore(store); });
   if (result.wasInterrupted())
     return failure();
+  prefetchMaps(kernel, ownMaps);
 
   // This also erases the rings, with their captures and their cursors.
   MLIRContext *context = kernel.getContext();

@@ -51,9 +51,14 @@ static std::string listOperands(size_t first, size_t count) {
   return "{" + llvm::join(names, ", ") + "}";
 }
 
+SmallVector<Value> tilering::emitPinned(ImplicitLocOpBuilder &b,
+                                        ValueRange registers) {
+  return emitPtx(b, "", registers);
+}
+
 SmallVector<Value> tilering::emitWgmmaFence(ImplicitLocOpBuilder &b,
                                             ValueRange registers) {
-  SmallVector<Value> settled = emitPtx(b, "", registers);
+  SmallVector<Value> settled = emitPinned(b, registers);
   NVVM::WgmmaFenceAlignedOp::create(b);
   return settled;
 }
@@ -62,7 +67,7 @@ SmallVector<Value> tilering::emitWgmmaWait(ImplicitLocOpBuilder &b,
                                            ValueRange registers,
                                            int64_t pending) {
   NVVM::WgmmaWaitGroupSyncOp::create(b, pending);
-  return emitPtx(b, "", registers);
+  return emitPinned(b, registers);
 }
 
 Value tilering::emitWgmmaFromRegisters(ImplicitLocOpBuilder &b,

@@ -7,6 +7,11 @@
 
 namespace tilering {
 
+/// Returns `registers` through an empty statement. LLVM then computes them
+/// before this place, and what follows from them after it.
+llvm::SmallVector<mlir::Value> emitPinned(mlir::ImplicitLocOpBuilder &b,
+                                          mlir::ValueRange registers);
+
 /// NVVM's ops for these have no operands. Nothing would keep LLVM from writing
 /// a register after the fence, or from reading it before the wait. So the
 /// `registers`, each an `f32` or an `i32`, pass through an empty statement on

@@ -94,6 +94,7 @@ std::optional<llvm::StringRef> lacksScratch(OpT op) {
 void addCombineLowerings(Lowerings &lowerings);
 void addCopyLowerings(Lowerings &lowerings);
 void addElementLowerings(Lowerings &lowerings);
+void addJoinLowerings(Lowerings &lowerings);
 void addMmaLowerings(Lowerings &lowerings);
 void addMovementLowerings(Lowerings &lowerings);
 void addSharedMemoryLowerings(Lowerings &lowerings);

@@ -1,8 +1,11 @@
 //===- TileToNVVM.cpp - Tiles as registers --------------------------------===//
 
 #include "Common/Structural.h"
+#include "TileToNVVM/CarriedWords.h"
+#include "TileToNVVM/InlinePtx.h"
 #include "TileToNVVM/LayoutEmitter.h"
 #include "TileToNVVM/Patterns.h"
+#include "TileToNVVM/WarpgroupMma.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -46,7 +49,12 @@ static Results lowerSplat(ThreadBuilder &, tensor::SplatOp op,
 
 static Results lowerIota(ThreadBuilder &b, tile::IotaOp op,
                          Registers<tile::IotaOp>) {
-  ElementEmitter elements(b, getLayoutOf(op), b.getPlace());
+  ThreadPlace place = b.getPlace();
+  // Hoisted out of the loop, the positions would take registers in every step.
+  if (isa<scf::IfOp>(op->getParentOp()) &&
+      isa<LoopLikeOpInterface>(op->getParentOp()->getParentOp()))
+    place.lane = emitPinned(b, place.lane).front();
+  ElementEmitter elements(b, getLayoutOf(op), place);
   Type type = op.getType().getElementType();
   SmallVector<Value> positions;
   for (int64_t reg : llvm::seq(getNumRegisters(op.getType())))
@@ -122,6 +130,8 @@ struct TileToNVVMPass
       return signalPassFailure();
 
     kernel.walk(awaitFetches);
+    kernel.walk(keepDescriptorsUniform);
+    kernel->walk([](Block *block) { staggerWarpgroups(*block); });
 
     TypeConverter converter;
     converter.addConversion([](Type type) { return type; });
@@ -152,13 +162,15 @@ struct TileToNVVMPass
     addCombineLowerings(lowerings);
     addCopyLowerings(lowerings);
     addElementLowerings(lowerings);
+    addJoinLowerings(lowerings);
     addMmaLowerings(lowerings);
     addMovementLowerings(lowerings);
     addSharedMemoryLowerings(lowerings);
     addViewLowerings(lowerings);
     populateStructuralConversions(converter, patterns, target);
     if (failed(applyPartialConversion(kernel, target, std::move(patterns))))
-      signalPassFailure();
+      return signalPassFailure();
+    kernel.walk(carryWords);
   }
 };
 } // namespace

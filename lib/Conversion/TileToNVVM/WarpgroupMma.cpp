@@ -6,6 +6,7 @@
 #include "TileToNVVM/Packing.h"
 #include "TileToNVVM/SharedMemory.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "tilering/Analysis/MmaTiling.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -47,14 +48,32 @@ private:
 };
 } // namespace
 
+/// Splits `view` into the same part of the first stage, and the distance from
+/// there in units of 16 bytes. A loop then advances a descriptor by one add.
+static std::pair<Value, Value> splitStage(ImplicitLocOpBuilder &b, Value view) {
+  auto permute = view.getDefiningOp<tma::PermuteOp>();
+  auto field = dyn_cast<OpResult>(permute ? permute.getSource() : view);
+  auto stage = field ? dyn_cast<tma::StageOp>(field.getOwner()) : nullptr;
+  if (!stage)
+    return {view, emitI32(b, 0)};
+  auto first = tma::StageOp::create(b, stage.getStages(),
+                                    arith::ConstantIndexOp::create(b, 0));
+  Value index =
+      b.createOrFold<arith::IndexCastOp>(b.getI32Type(), stage.getIndex());
+  Value stride = emitI32(b, stage.getStages().getType().getStride() / 16);
+  return {first.getResult(field.getResultNumber()),
+          arith::MulIOp::create(b, index, stride)};
+}
+
 DescriptorEmitter::DescriptorEmitter(ImplicitLocOpBuilder &b, Value view,
                                      unsigned kDim, Value start)
     : b(b), type(cast<tma::ViewType>(view.getType())),
       layout(type.getSharedTile().getLayout()), kDim(kDim) {
   SmallVector<Value> corner(2, start);
   corner[kDim] = emitI32(b, 0);
+  auto [first, distance] = splitStage(b, view);
   Value base =
-      LLVM::PtrToIntOp::create(b, b.getI32Type(), emitAddress(b, view));
+      LLVM::PtrToIntOp::create(b, b.getI32Type(), emitAddress(b, first));
   Value offset = emitLocate(b, layout, corner);
   Value address = arith::AddIOp::create(
       b, base,
@@ -68,7 +87,8 @@ DescriptorEmitter::DescriptorEmitter(ImplicitLocOpBuilder &b, Value view,
   int64_t mode = type.getSwizzle() == 128 ? 1 : type.getSwizzle() == 64 ? 2 : 3;
   Value field = arith::AndIOp::create(b, address, emitI32(b, 0x3FFFF));
   field = arith::ShRUIOp::create(b, field, emitI32(b, 4));
-  low = arith::OrIOp::create(b, field, emitI32(b, leading << 16));
+  field = arith::OrIOp::create(b, field, emitI32(b, leading << 16));
+  low = b.createOrFold<arith::AddIOp>(field, distance);
   high = emitI32(b, static_cast<int32_t>(mode << 30 | stride));
 }
 
@@ -248,4 +268,54 @@ SmallVector<Value> tilering::emitWarpgroupMma(ThreadBuilder &b, tile::MmaOp op,
     }
   }
   return sums;
+}
+
+/// All warps pass one barrier of their group: the first warpgroup after `last`,
+/// and the others before `first`. Nothing in between can wait for anyone.
+static void stagger(tile::MmaOp first, tile::MmaOp last) {
+  ImplicitLocOpBuilder b(first.getLoc(), first);
+  // Without roles the barrier is `.aligned`, and must be one instruction for
+  // all.
+  ThreadGroupOpInterface group = getThreadGroup(first);
+  if (isa<tile::KernelOp>(*group) || group.getNumWarps() == warpsPerWarpgroup)
+    return;
+  Value warp = ThreadPlaces().get(b, first).warp;
+  Value isLeader = arith::CmpIOp::create(b, arith::CmpIPredicate::ult, warp,
+                                         emitI32(b, warpsPerWarpgroup));
+  auto before = scf::IfOp::create(b, isLeader, /*withElseRegion=*/true);
+  b.setInsertionPointAfter(last);
+  auto after = scf::IfOp::create(b, isLeader, /*withElseRegion=*/false);
+  for (scf::YieldOp side : {before.elseYield(), after.thenYield()}) {
+    b.setInsertionPoint(side);
+    tma::SyncOp::create(b, tma::Scope::Group);
+  }
+}
+
+void tilering::staggerWarpgroups(Block &block) {
+  SmallVector<std::pair<tile::MmaOp, tile::MmaOp>> runs;
+  bool isOpen = false;
+  for (Operation &op : block) {
+    auto mma = dyn_cast<tile::MmaOp>(op);
+    if (!mma || !mma.getStaggered())
+      isOpen &= isMemoryEffectFree(&op);
+    else if (std::exchange(isOpen, true))
+      runs.back().second = mma;
+    else
+      runs.emplace_back(mma, mma);
+  }
+  for (auto [first, last] : runs)
+    stagger(first, last);
+}
+
+void tilering::keepDescriptorsUniform(scf::ForOp loop) {
+  if (!loop->getParentOfType<LoopLikeOpInterface>() ||
+      llvm::none_of(loop.getOps<tile::MmaOp>(), [](tile::MmaOp mma) {
+        return mma.getUnit() == tile::MmaUnit::Warpgroup;
+      }))
+    return;
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  for (OpOperand &init : loop.getInitsMutable())
+    if (init.get().getType().isInteger(32) &&
+        !matchPattern(init.get(), m_Constant()))
+      init.set(emitUniform(b, init.get()));
 }

@@ -4,6 +4,7 @@
 #define TILERING_LIB_CONVERSION_TILETONVVM_WARPGROUPMMA_H
 
 #include "TileToNVVM/Patterns.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace tilering {
 
@@ -11,6 +12,13 @@ namespace tilering {
 llvm::SmallVector<mlir::Value>
 emitWarpgroupMma(ThreadBuilder &b, tile::MmaOp op,
                  Registers<tile::MmaOp> operands);
+
+/// Gives each run of staggered products in `block` its barrier.
+void staggerWarpgroups(mlir::Block &block);
+
+/// Tells ptxas that the cursors which an outer loop hands to a loop of `wgmma`
+/// are uniform. It loses track of that wherever an elected thread rejoins.
+void keepDescriptorsUniform(mlir::scf::ForOp loop);
 
 } // namespace tilering
 

@@ -165,12 +165,16 @@ static void passThroughRing(tile::KernelOp kernel, const LoadGroup &loads,
     return tma::ViewType::get(load.getType());
   });
 
+  bool isShared = llvm::any_of(
+      loads, [](tile::LoadOp load) { return load.getMulticast(); });
+
   IRRewriter rewriter(context);
   rewriter.setInsertionPointToStart(kernel.getBody());
   Value ring = ring::CreateOp::create(
       rewriter, loc,
       ring::RingType::get(context, stages, fields, ring::Consumers::All,
-                          ring::Scope::Block));
+                          isShared ? ring::Scope::Cluster
+                                   : ring::Scope::Block));
   // The two sides have a cursor each, so that one can run ahead of the other.
   auto cursorType = ring::CursorType::get(context, stages);
   Value head = ring::StartOp::create(rewriter, loc, cursorType);
@@ -182,7 +186,8 @@ static void passThroughRing(tile::KernelOp kernel, const LoadGroup &loads,
   for (auto [load, view] :
        llvm::zip_equal(LoadGroup(loads), acquire.getViews()))
     ring::FillOp::create(rewriter, load.getLoc(), view, load.getPartition(),
-                         load.getIndices(), load.getPadding(), *load.getVia());
+                         load.getIndices(), load.getPadding(), *load.getVia(),
+                         load.getEvictAttr(), load.getMulticast());
   ring::CommitOp::create(rewriter, loc, ring, head);
   auto nextHead = ring::AdvanceOp::create(rewriter, loc, head);
 

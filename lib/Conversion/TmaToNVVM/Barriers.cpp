@@ -39,28 +39,35 @@ static Values lowerExpect(Emitter &b, ExpectOp op, ExpectOp::Adaptor adaptor) {
 
 static Values lowerArrive(Emitter &b, ArriveOp op, ArriveOp::Adaptor adaptor) {
   NVVM::MemScopeKind scope = getScope(op.getMbarrier());
+  bool isRelaxed = (op.getShared() || op.getRelaxed()) &&
+                   scope == NVVM::MemScopeKind::CLUSTER;
+  if (isRelaxed && op.getShared())
+    NVVM::FenceSyncRestrictOp::create(b, NVVM::MemOrderKind::RELEASE);
   if (op.getBytes())
     NVVM::MBarrierArriveExpectTxOp::create(
         b, /*res=*/Type(), adaptor.getMbarrier(), emitI32(b, *op.getBytes()),
-        scope, /*relaxed=*/false, /*predicate=*/Value());
+        scope, isRelaxed, /*predicate=*/Value());
   else
     NVVM::MBarrierArriveOp::create(b, /*res=*/Type(), adaptor.getMbarrier(),
-                                   /*count=*/Value(), scope);
+                                   /*count=*/Value(), scope, isRelaxed);
   return {};
 }
 
 static Values lowerWait(Emitter &b, WaitOp op, WaitOp::Adaptor adaptor) {
+  bool isRelaxed = op.getShared() && op.getCluster();
   scf::WhileOp::create(
       b, TypeRange(), ValueRange(),
       [&](OpBuilder &, Location, ValueRange) {
         Value isDone = NVVM::MBarrierTryWaitOp::create(
             b, b.getI1Type(), adaptor.getMbarrier(), adaptor.getParity(),
-            /*ticks=*/Value(), getScope(op.getCluster()));
+            /*ticks=*/Value(), getScope(op.getCluster()), isRelaxed);
         Value again = arith::XOrIOp::create(
             b, isDone, arith::ConstantIntOp::create(b, 1, /*width=*/1));
         scf::ConditionOp::create(b, again, ValueRange());
       },
       [&](OpBuilder &, Location, ValueRange) { scf::YieldOp::create(b); });
+  if (isRelaxed)
+    NVVM::FenceSyncRestrictOp::create(b, NVVM::MemOrderKind::ACQUIRE);
   return {};
 }
 
@@ -69,17 +76,17 @@ static Values lowerWait(Emitter &b, WaitOp op, WaitOp::Adaptor adaptor) {
 //===----------------------------------------------------------------------===//
 
 static Values lowerElect(Emitter &b, ElectOp op, ElectOp::Adaptor) {
-  auto enterIf = [&](Value condition) {
-    b.setInsertionPoint(
-        scf::IfOp::create(b, condition, /*withElseRegion=*/false).thenYield());
-  };
   if (op.getScope() == Scope::Group) {
     Value warp = b.state.places.get(b, op).warp;
-    enterIf(arith::CmpIOp::create(b, arith::CmpIPredicate::eq, warp,
-                                  emitI32(b, 0)));
+    Value isFirst =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, warp, emitI32(b, 0));
+    b.setInsertionPoint(
+        scf::IfOp::create(b, isFirst, /*withElseRegion=*/false).thenYield());
   }
-  enterIf(NVVM::ElectSyncOp::create(b, b.getI1Type(), /*membermask=*/Value()));
-  b.rewriter.inlineBlockBefore(op.getBody(), &*b.getInsertionPoint());
+  Value isElected =
+      NVVM::ElectSyncOp::create(b, b.getI1Type(), /*membermask=*/Value());
+  auto branch = scf::IfOp::create(b, isElected, /*withElseRegion=*/false);
+  b.rewriter.inlineBlockBefore(op.getBody(), branch.thenYield());
   return {};
 }
 

@@ -18,6 +18,9 @@ struct LoweringState {
   ThreadPlaces places;
   /// The variable that each allocation is in.
   llvm::DenseMap<mlir::Operation *, mlir::LLVM::GlobalOp> variables;
+  /// The address of each of those, within each kernel or role.
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Operation *>, mlir::Value>
+      addresses;
   /// The stores whose `tma.store_group` is lowered already.
   llvm::DenseSet<mlir::Operation *> groupedStores;
 };

@@ -28,10 +28,25 @@ static Value addStrides(Emitter &b, Value pointer, Value count,
 // Origins
 //===----------------------------------------------------------------------===//
 
+/// Returns the address of the variable that `op` points into. Once an elected
+/// thread names a variable in a loop, ptxas takes its address not to be
+/// uniform, so a kernel or a role names it only at its start.
+static Value emitVariable(Emitter &b, Operation *op) {
+  LLVM::GlobalOp variable = b.state.variables.at(op);
+  Operation *scope = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
+  if (!isa<ThreadGroupOpInterface>(scope))
+    return LLVM::AddressOfOp::create(b, variable);
+  Value &address = b.state.addresses[{scope, variable}];
+  if (!address) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(&scope->getRegion(0).front());
+    address = emitOpaqueCopy(b, LLVM::AddressOfOp::create(b, variable));
+  }
+  return address;
+}
+
 static Values lowerAlloc(Emitter &b, AllocOp op, AllocOp::Adaptor) {
-  Value pointer =
-      b.addBytes(LLVM::AddressOfOp::create(b, b.state.variables.at(op)),
-                 op.getOffset().value_or(0));
+  Value pointer = b.addBytes(emitVariable(b, op), op.getOffset().value_or(0));
   if (ThreadGroupOpInterface group = getThreadGroup(op);
       group && group.getNumInstances() > 1)
     pointer = addStrides(b, pointer, b.state.places.get(b, op).instance,
@@ -45,9 +60,7 @@ static Values lowerDealloc(Emitter &, DeallocOp, DeallocOp::Adaptor) {
 
 static Values lowerDynamicShared(Emitter &b, DynamicSharedOp op,
                                  DynamicSharedOp::Adaptor adaptor) {
-  Value start =
-      b.addBytes(LLVM::AddressOfOp::create(b, b.state.variables.at(op)),
-                 op.getBase().value_or(0));
+  Value start = b.addBytes(emitVariable(b, op), op.getBase().value_or(0));
   return {op.getBytes() ? addStrides(b, start, b.narrow(adaptor.getBytes()), 1)
                         : start};
 }

@@ -109,3 +109,37 @@ tile.kernel @shared_memory_by_block() attributes {target = "sm_90a", warps = 4} 
   // expected-error @below {{needs a value that the launch cannot compute}}
   tile.reserve_shared %block
 }
+
+// -----
+
+tile.kernel @multiprocessors_on_the_device(%X: memref<?xi64>) attributes {target = "sm_90a", warps = 4} {
+  // expected-error @below {{is known only to the launch; pass it on by 'tile.supply'}}
+  %count = tile.multiprocessors
+  %x = memref.load %X[%count] : memref<?xi64>
+  memref.store %x, %X[%count] : memref<?xi64>
+}
+
+// -----
+
+tile.kernel @never_supplied() attributes {target = "sm_90a", warps = 4} {
+  // expected-error @below {{needs a 'tile.supply' of its name, outside any helper}}
+  %count = tile.supplied "count"
+}
+
+// -----
+
+tile.kernel @supplied_twice(%n: index) attributes {target = "sm_90a", warps = 4} {
+  tile.supply "count" = %n
+  // expected-error @below {{is the kernel's second of its name}}
+  tile.supply "count" = %n
+}
+
+// -----
+
+!sum = tensor<32xf32, #tile.layout<atom [32] lanes [[1], [2], [4], [8], [16]]>>
+
+tile.kernel @join_without_room(%n: i32) attributes {target = "sm_90a", warps = 1} {
+  %zero = arith.constant dense<0.0> : !sum
+  // expected-error @below {{needs a 'tile.reserve_parts' in its kernel}}
+  %total, %last = tile.join %zero as %n of %n to %n : !sum
+}

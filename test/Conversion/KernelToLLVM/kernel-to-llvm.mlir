@@ -2,7 +2,7 @@
 // RUN:   --split-input-file | FileCheck %s
 
 // CHECK-LABEL: gpu.module @kernels
-// CHECK-SAME: #nvvm.target<O = 3, chip = "sm_90a", features = "+ptx80">
+// CHECK-SAME: #nvvm.target<chip = "sm_90a", features = "+ptx80">
 
 // An array is the fields of its descriptor, and a tensor map a grid constant.
 // CHECK-LABEL: llvm.func @tile_parameters(

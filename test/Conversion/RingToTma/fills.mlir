@@ -78,6 +78,7 @@ tile.kernel @view_anywhere(%X: !array, %start: index, %n: index, %i: index)
 // One dimension is dropped by the view, and another by the tile.
 // CHECK-LABEL: @batches
 tile.kernel @batches(%A: !cube) attributes {target = "sm_90a", warps = 4} {
+  // CHECK: tma.prefetch_map
   // CHECK: %[[MAP:.+]] = tma.tensor_map %A {{.+}} -> !tma.map<64xf32 order [0], batch [0, 1]>
   // CHECK: tma.init %{{.+}}#0 arrivals 1
   // CHECK: tma.load %[[MAP]][%c7_i32, %c3_i32, %c0_i32]

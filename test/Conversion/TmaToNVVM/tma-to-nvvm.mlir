@@ -7,8 +7,9 @@
 // CHECK-LABEL: @stage_is_address_arithmetic
 tile.kernel @stage_is_address_arithmetic(%i: index)
     attributes {target = "sm_90a", warps = 4} {
-  // CHECK-DAG: %[[SHARED:.+]] = llvm.mlir.addressof @shared_memory : !llvm.ptr<3>
+  // CHECK-DAG: %[[SYMBOL:.+]] = llvm.mlir.addressof @shared_memory : !llvm.ptr<3>
   // CHECK-DAG: %[[STRIDE:.+]] = arith.constant 2048 : i32
+  // CHECK: %[[SHARED:.+]] = llvm.inline_asm "mov.b64 $0, $1;", "=l,l" %[[SYMBOL]]
   // CHECK: %[[BASE:.+]] = llvm.getelementptr %[[SHARED]][4096]
   // CHECK-NEXT: %[[INDEX:.+]] = arith.index_cast %i
   // CHECK-NEXT: %[[BYTES:.+]] = arith.muli %[[INDEX]], %[[STRIDE]]
@@ -24,9 +25,9 @@ tile.kernel @stage_is_address_arithmetic(%i: index)
 
 // CHECK-LABEL: @mbarriers
 tile.kernel @mbarriers(%phase: i32) attributes {target = "sm_90a", warps = 4} {
-  // CHECK: %[[FULL:.+]] = llvm.mlir.addressof
   %full = tma.alloc offset 0 : !tma.mbarrier
   // CHECK: %[[WARP:.+]] = nvvm.shfl.sync
+  // CHECK-NEXT: %[[FULL:.+]] = llvm.inline_asm
   // CHECK-NEXT: %[[IS_FIRST:.+]] = arith.cmpi eq, %[[WARP]], %c0_i32
   // CHECK-NEXT: scf.if %[[IS_FIRST]]
   // CHECK-NEXT:   %[[IS_ELECTED:.+]] = nvvm.elect.sync
@@ -58,7 +59,7 @@ tile.kernel @mbarriers(%phase: i32) attributes {target = "sm_90a", warps = 4} {
 // CHECK-LABEL: @copies
 tile.kernel @copies(%map: !map, %row: i32, %column: i32)
     attributes {target = "sm_90a", warps = 4} {
-  // CHECK: %[[VIEW:.+]] = llvm.mlir.addressof
+  // CHECK: %[[VIEW:.+]] = llvm.inline_asm "mov.b64
   // CHECK: %[[FULL:.+]] = llvm.getelementptr %[[VIEW]][2048]
   %view = tma.alloc offset 0 : !view
   %full = tma.alloc offset 2048 : !tma.mbarrier

@@ -7,6 +7,7 @@ from generator import (
     elements,
     facts,
     functions,
+    hints,
     indices,
     loops,
     operands,
@@ -19,7 +20,7 @@ from generator import (
 
 _MODULES = (
     *(arguments, casts, copies, facts, functions, indices, loops, operands, outputs),
-    *(program, shapes, steps, subviews),
+    *(hints, program, shapes, steps, subviews),
 )
 
 FEATURES = {

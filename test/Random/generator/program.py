@@ -6,6 +6,7 @@ from generator.arguments import Argument, scalar_argument
 from generator.builder import Builder
 from generator.dice import Dice
 from generator.elements import INDEX
+from generator.hints import choose_hints
 from generator.indices import number_block
 from generator.ir import Region, declared, listed
 from generator.outputs import drain
@@ -14,18 +15,9 @@ from generator.steps import STEPS
 _GRIDS = [(1,), (1,), (2,), (2,), (3,), (4,), (2, 2), (1, 3), (2, 1, 2), (1, 1, 2)]
 _WARPS = {None: 10, 4: 4, 8: 4, 12: 2, 1: 1, 2: 2, 3: 1, 5: 1, 6: 1, 7: 1, 16: 1}
 _DEFAULT_WARPS = 4
-_LOADING_WARPS = 4
 _THREAD_BUDGETS = {1: 2, 2: 8, 4: 9, 8: 4, 16: 1}
-#: That of sm_120a, less some for barriers and alignment.
-_SHARED_BYTES = 96_000
-#: With more warps on a multiprocessor, a thread has under 80 registers.
-_MAX_RESIDENT_WARPS = 24
 
 FEATURES = [
-    *(
-        f"hint {name}"
-        for name in ("stages", "specialize", "tma", "occupancy", "cluster")
-    ),
     *(f"hint warps = {warps}" for warps in _WARPS if warps),
     *("tile.grid", "grid from the caller", "grid from an argument"),
 ]
@@ -58,31 +50,6 @@ def _state_grid(b):
     return False
 
 
-def _choose_hints(b, warps):
-    """Chooses among the hints that leave the finished body room."""
-    hints = {"warps": warps} if warps else {}
-    scratch_bytes = 3 * b.largest_tile_bytes
-
-    def fits(stages, occupancy):
-        return (stages * b.loaded_bytes + scratch_bytes) * occupancy <= _SHARED_BYTES
-
-    stages, occupancy = b.dice.choose([1, 2, 2, 3, 4, 5]), b.dice.between(2, 3)
-    if b.dice.chance(0.45) and fits(stages, 1):
-        hints["stages"] = stages
-    is_resident = (b.warps + _LOADING_WARPS) * occupancy <= _MAX_RESIDENT_WARPS
-    if b.dice.chance(0.2) and is_resident and fits(hints.get("stages", 1), occupancy):
-        hints["occupancy"] = occupancy
-    if b.dice.chance(0.35):
-        hints["specialize"] = b.dice.weigh({"false": 4, "true": 1})
-    if b.dice.chance(0.12):
-        hints["tma"] = b.dice.weigh({"false": 4, "true": 1})
-    if b.dice.chance(0.08):
-        hints["cluster"] = b.dice.choose([2, b.grid[0]])
-    b.features.update(f"hint {name}" for name in hints if name != "warps")
-    b.features.update([f"hint warps = {warps}"] if warps else [])
-    return hints
-
-
 def generate(seed):
     dice = Dice(seed)
     warps = dice.weigh(_WARPS)
@@ -97,9 +64,9 @@ def generate(seed):
     b.grow(dice.between(0, 3))
     drain(b)
 
-    hints = listed(
-        f"{name} = {value}" for name, value in _choose_hints(b, warps).items()
-    )
+    b.features.update([f"hint warps = {warps}"] if warps else [])
+    chosen = ({"warps": warps} if warps else {}) | choose_hints(b, warps is None)
+    hints = listed(f"{name} = {value}" for name, value in chosen.items())
     parameters = ",\n    ".join(declared([a.value]) for a in b.arguments)
     kernel = f"tile.kernel @seed_{seed}(\n    {parameters})"
     kernel += f" attributes {{{hints}}}" * bool(hints) + f" {b.region.braced()}"

@@ -28,7 +28,7 @@ def _read_listing(file: Path, flags: list[str]) -> str:
 def _print_trip(title: str, trip: Trip) -> None:
     print(
         f"{title} at {trip.path[0].address:04x}: {len(trip.path)} instructions, "
-        f"{trip.shortest} on the shortest way"
+        f"{trip.shortest} to {trip.longest} on other ways"
     )
     opcodes = Counter(
         each.opcode if "MMA." in each.opcode else each.opcode.partition(".")[0]

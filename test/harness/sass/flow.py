@@ -141,7 +141,12 @@ class Flow:
             self.loops.append(Loop(header, frozenset(ends), frozenset(body)))
 
     def find_path(
-        self, starts: Iterable[int], ends: Collection[int], *, longest: bool = True
+        self,
+        starts: Iterable[int],
+        ends: Collection[int],
+        *,
+        longest: bool = True,
+        avoiding: Collection[int] = (),
     ) -> list[Instruction]:
         """Returns a path without a back edge, which is empty if there is none."""
         choose = max if longest else min
@@ -150,7 +155,7 @@ class Flow:
         for at in reversed(self._order):
             options: dict[int | None, int] = {None: 0} if at in ends else {}
             options |= {to: lengths[to] for to in self._forward[at] if to in lengths}
-            if options:
+            if options and at not in avoiding:
                 following[at] = choose(options, key=options.__getitem__)
                 lengths[at] = 1 + options[following[at]]
         path = []

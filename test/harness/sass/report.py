@@ -35,11 +35,20 @@ def _find_innermost(flow: Flow, matches: Callable[[Instruction], int]) -> list[L
     return [loop for loop in loops if not any(each.body < loop.body for each in loops)]
 
 
+def _count_work(path: list[Instruction]) -> int:
+    return sum(count_multiply_adds(each) + each.is_a("MUFU") for each in path)
+
+
 def _take_trip(flow: Flow, loop: Loop, threads: int | None) -> Trip:
-    path = flow.find_path([loop.header], loop.latches)
+    longest = flow.find_path([loop.header], loop.latches)
+    masks = {at for at in loop.body if flow.code[at].is_a("FSEL")}
+    path = flow.find_path([loop.header], loop.latches, avoiding=masks)
+    # A way around the mask must not go around any of the work too.
+    if _count_work(path) != _count_work(longest) or not path:
+        path = longest
     shortest = flow.find_path([loop.header], loop.latches, longest=False)
     barriers = sum(is_block_barrier(each, threads) for each in path)
-    return Trip(path, len(shortest), barriers)
+    return Trip(path, len(shortest), len(longest), barriers)
 
 
 def _find_epilogue(flow: Flow, loop: Loop) -> list[Instruction]:

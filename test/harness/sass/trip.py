@@ -37,10 +37,11 @@ def is_block_barrier(instruction: Instruction, threads: int | None) -> bool:
 
 @dataclass(frozen=True)
 class Trip:
-    #: The longest way around, which takes every branch that does optional work.
+    #: The steady state: the longest way around that passes by any optional mask.
     path: list[Instruction]
-    #: The instructions on the shortest.
+    #: The instructions on the shortest way, and on the longest with the mask.
     shortest: int
+    longest: int
     block_barriers: int
 
     @property

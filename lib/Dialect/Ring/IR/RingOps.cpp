@@ -114,6 +114,10 @@ LogicalResult WaitOp::inferReturnTypes(MLIRContext *, std::optional<Location>,
 LogicalResult FillOp::verify() {
   if (!getTile().getDefiningOp<AcquireOp>())
     return emitOpError("must fill a result of 'ring.acquire'");
+  if (getMulticast() &&
+      getTile().getDefiningOp<AcquireOp>().getRing().getType().getScope() !=
+          Scope::Cluster)
+    return emitOpError("can be 'multicast' only into a ring of the cluster");
   if (getVia() == tile::CopyEngine::Threads)
     return emitOpError("can go only 'via tma' or 'via cp_async'");
   if (getVia() == tile::CopyEngine::CpAsync)

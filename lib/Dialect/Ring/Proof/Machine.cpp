@@ -28,7 +28,7 @@ Round Machine::start() {
 bool Machine::hasBacklog(const State &state, unsigned actor) const {
   for (const auto &[index, progress] : state.progress)
     for (auto [side, own] : zip_equal(survey.channels[index].sides, progress))
-      if (side.actor == actor && own.opened < progress.front().closed)
+      if (side.isOf(actor) && own.opened < progress.front().closed)
         return true;
   return false;
 }

@@ -388,7 +388,8 @@ LogicalResult Emitter::emitBranch(scf::IfOp branch) {
 
 void Emitter::emitProtocol(Operation *op, unsigned channel) {
   unsigned side = survey.getSide(channel, actor, op);
-  if (!survey.channels[channel].ring) {
+  const Channel &own = survey.channels[channel];
+  if (own.isBarrier()) {
     if (!isa<tma::ClusterWaitOp>(op))
       add(op, Close{channel, side});
     if (!isa<tma::ClusterArriveOp>(op))
@@ -396,10 +397,17 @@ void Emitter::emitProtocol(Operation *op, unsigned channel) {
     return;
   }
 
-  Term cursor = translator.translate(op->getOperand(1)) -
-                getTerm(program.counters.at(channel).variable);
+  Program::Counter &counter =
+      program.counters[own.ring ? channel : *own.partner];
+  if (auto take = dyn_cast<ring::TakeOp>(op)) {
+    unsigned distance = counter.cursors.emplace_back(program.addVariable());
+    births[distance] = add(op, Open{channel, side, Term(), distance});
+    return translator.bind(take, getTerm(distance) + getTerm(counter.variable));
+  }
+  Term cursor =
+      translator.translate(op->getOperand(1)) - getTerm(counter.variable);
   use(cursor, code.size());
-  if (isa<ring::CommitOp, ring::ReleaseOp>(op)) {
+  if (isa<ring::CommitOp, ring::PassOp, ring::ReleaseOp>(op)) {
     add(op, Close{channel, side, cursor});
     return;
   }
@@ -492,6 +500,8 @@ void Emitter::emitAccesses(Operation *op) {
 
 /// `op` runs if `guard` holds.
 void Emitter::emitAssumptions(Operation *op, Term guard) {
+  if (survey.launchArithmetic.contains(op))
+    return;
   if (auto grid = dyn_cast<tile::GridOp>(op)) {
     for (auto [dim, extent] : llvm::enumerate(grid.getExtents()))
       assume(op,

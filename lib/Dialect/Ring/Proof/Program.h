@@ -77,16 +77,16 @@ struct Assume {
   Term condition;
 };
 
-/// An acquire or a wait, or the second half of a barrier.
+/// An acquire, a wait or a take, or the second half of a barrier.
 struct Open {
   unsigned channel, side;
-  /// The distance from the channel's count. Null for a barrier, which has no
-  /// views either.
+  /// The distance from the ring's count, for an acquire or a wait.
   Term cursor;
-  unsigned viewVariable;
+  /// The variable of the views, or of the cursor that a take returns.
+  unsigned result;
 };
 
-/// A commit or a release, or the first half of a barrier.
+/// A commit, a release or a pass, or the first half of a barrier.
 struct Close {
   unsigned channel, side;
   Term cursor;

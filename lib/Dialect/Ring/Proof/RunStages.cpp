@@ -51,6 +51,11 @@ SmallVector<Stage, 2> Runner::getAwaited(const Open &open) {
   int64_t number = getProgress(open.channel)[open.side].opened;
   if (channel.ring && open.side != 0)
     return {{open.channel, 0, number}};
+  if (channel.isBaton()) {
+    unsigned count = channel.sides.size();
+    return {{open.channel, (open.side + count - 1) % count,
+             number - (open.side == 0)}};
+  }
   if (channel.ring)
     number -= channel.getNumStages();
   SmallVector<Stage, 2> awaited;
@@ -76,13 +81,63 @@ bool Runner::isAt(Term cursor, Stage stage, Evaluator &evaluator) {
 }
 
 //===----------------------------------------------------------------------===//
+// Batons
+//===----------------------------------------------------------------------===//
+
+/// Returns the actor that moves a side next.
+unsigned Runner::getActor(unsigned channel, unsigned side) {
+  const Channel &own = survey.channels[channel];
+  unsigned first = own.sides[side].actor;
+  if (!own.ring || !own.partner || side == 0)
+    return first;
+  ArrayRef<Progress> turns = getProgress(*own.partner);
+  const Progress *behind = llvm::find_if(turns, [&](const Progress &each) {
+    return each.closed < turns.front().opened;
+  });
+  return behind == turns.end() ? first : first + (behind - turns.begin());
+}
+
+/// Returns true if the running actor needs a turn to move a side, and has none.
+bool Runner::lacksBaton(unsigned channel, unsigned side) {
+  const Channel &own = survey.channels[channel];
+  if (!own.ring || !own.partner || side == 0)
+    return false;
+  Progress turns = getProgress(*own.partner)[actor - own.sides[side].actor];
+  return turns.opened == turns.closed;
+}
+
+static constexpr StringLiteral turnClaim =
+    "this op runs in its instance's turn";
+static constexpr StringLiteral outOfTurn = "needs a 'ring.take' before it";
+
+std::optional<Runner::Status> Runner::checkPass(const Close &pass,
+                                                Evaluator &evaluator) {
+  unsigned ring = *survey.channels[pass.channel].partner;
+  if (lacksBaton(ring, /*side=*/1))
+    return fail(turnClaim, Note{getOp(), outOfTurn.str()});
+  Progress stages = getProgress(ring).back();
+  if (stages.opened != stages.closed)
+    return fail("no stage is open at the end of a turn",
+                Note{getOp(), "ends a turn in which " +
+                                  nameStage(ring, stages.closed) +
+                                  " is still open"});
+  if (!isAt(pass.cursor, {ring, 1, stages.opened}, evaluator))
+    return fail("this cursor is at the next stage",
+                Note{getOp(), "must hand on " + nameStage(ring, stages.opened) +
+                                  ", but its cursor is elsewhere"});
+  return std::nullopt;
+}
+
+//===----------------------------------------------------------------------===//
 // Opening and closing
 //===----------------------------------------------------------------------===//
 
 Runner::Status Runner::execute(const Open &open, Evaluator &evaluator) {
   const Channel &channel = survey.channels[open.channel];
   Progress own = getProgress(open.channel)[open.side];
-  if (!channel.ring && own.opened == own.closed)
+  if (lacksBaton(open.channel, open.side))
+    return fail(turnClaim, Note{getOp(), outOfTurn.str()});
+  if (channel.isBarrier() && own.opened == own.closed)
     return fail("each wait at a barrier follows an arrival",
                 Note{getOp(), "follows no 'tma.cluster_arrive'"});
   auto name = [&] { return nameStage(open.channel, own.opened); };
@@ -96,13 +151,17 @@ Runner::Status Runner::execute(const Open &open, Evaluator &evaluator) {
 
   if (channel.ring) {
     Term side = algebra.getConstant(open.side);
-    state.setValue(open.viewVariable,
+    state.setValue(open.result,
                    algebra.get({Atom::Stage, open.channel, {}, {side}}) +
                        getNumber(open.channel, own.opened));
+  } else if (channel.isBaton()) {
+    state.setValue(
+        open.result,
+        algebra.getConstant(getProgress(*channel.partner).back().opened));
   }
   record([&]() -> std::string {
     if (!channel.ring)
-      return "passes this barrier";
+      return channel.isBaton() ? "takes its turn" : "passes this barrier";
     return (open.side == 0 ? "acquires " : "gets ") + name();
   });
 
@@ -128,7 +187,12 @@ Runner::Status Runner::execute(const Close &close, Evaluator &evaluator) {
   Progress own = getProgress(close.channel)[close.side];
   Stage stage{close.channel, close.side, own.closed};
   auto name = [&] { return nameStage(close.channel, own.closed); };
-  if (!channel.ring && own.closed != own.opened)
+  if (lacksBaton(close.channel, close.side))
+    return fail(turnClaim, Note{getOp(), outOfTurn.str()});
+  if (channel.isBaton())
+    if (std::optional<Status> fault = checkPass(close, evaluator))
+      return *fault;
+  if (channel.isBarrier() && own.closed != own.opened)
     return fail("each arrival at a barrier is followed by a wait",
                 Note{getOp(), "arrives again before 'tma.cluster_wait'"});
   if (channel.ring) {
@@ -153,7 +217,7 @@ Runner::Status Runner::execute(const Close &close, Evaluator &evaluator) {
   Actors receivers = 0;
   for (auto [index, side] : llvm::enumerate(channel.sides))
     if (!channel.ring || (index == 0) != (close.side == 0))
-      receivers |= only(side.actor);
+      receivers |= only(side.actor + side.numActors) - only(side.actor);
   state.hazards.send(actor, stage, receivers);
   getProgress(close.channel)[close.side].closed +=
       channel.sides[close.side].stride;
@@ -170,7 +234,7 @@ Operation *Runner::findLast(unsigned channel, unsigned side, bool isOpening) {
     return action && action->channel == channel && action->side == side;
   };
   for (const Instruction &instruction :
-       llvm::reverse(program.code[survey.channels[channel].sides[side].actor]))
+       llvm::reverse(program.code[getActor(channel, side)]))
     if (isOpening ? matches(std::get_if<Open>(&instruction.action))
                   : matches(std::get_if<Close>(&instruction.action)))
       return instruction.op;
@@ -185,23 +249,26 @@ void Runner::checkEnd() {
   }
   for (const auto &[index, sides] : state.progress) {
     const Channel &channel = survey.channels[index];
+    // The last turn need not be passed on.
+    if (channel.isBaton())
+      continue;
     for (auto [side, own] : llvm::enumerate(sides)) {
       if (own.opened == own.closed)
         continue;
       fail("each stage that this op opens is closed",
            Note{findLast(index, side, /*isOpening=*/channel.ring != nullptr),
                 channel.ring
-                    ? "opens a stage that " +
-                          getName(channel.sides[side].actor) + " never closes"
+                    ? "opens a stage that " + getName(getActor(index, side)) +
+                          " never closes"
                     : "is followed by no 'tma.cluster_wait'"});
       return;
     }
-    for (auto [side, own] : llvm::zip_equal(channel.sides, sides)) {
+    for (auto [side, own] : llvm::enumerate(sides)) {
       if (own.opened >= sides.front().closed)
         continue;
       fail("each stage that this op commits is consumed",
            Note{findLast(index, 0, /*isOpening=*/false),
-                "commits a stage that " + getName(side.actor) +
+                "commits a stage that " + getName(getActor(index, side)) +
                     " never waits for"});
       return;
     }
@@ -220,10 +287,11 @@ void Runner::reportHang() {
     auto [index, side, number] =
         *findObstacle(std::get<Open>(instruction.action));
     const Channel &channel = survey.channels[index];
-    unsigned other = channel.sides[side].actor;
+    unsigned other = getActor(index, side);
     std::string deed = channel.ring ? (side == 0 ? "commit " : "release ") +
                                           nameStage(index, number)
-                                    : "come to a barrier";
+                       : channel.isBaton() ? "pass the ring on"
+                                           : "come to a barrier";
     notes.push_back({instruction.op,
                      formatv("{0} waits for {1} to {2}", getName(who),
                              other == who ? "itself" : getName(other), deed)});

@@ -43,6 +43,9 @@ private:
   llvm::SmallVector<Stage, 2> getAwaited(const Open &open);
   std::optional<Stage> findObstacle(const Open &open);
   bool isAt(Term cursor, Stage stage, Evaluator &evaluator);
+  unsigned getActor(unsigned channel, unsigned side);
+  bool lacksBaton(unsigned channel, unsigned side);
+  std::optional<Status> checkPass(const Close &pass, Evaluator &evaluator);
   mlir::Operation *findLast(unsigned channel, unsigned side, bool isOpening);
   void checkEnd();
   void reportHang();

@@ -2,6 +2,7 @@
 
 #include "Survey.h"
 
+#include "mlir/Analysis/SliceAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -41,7 +42,7 @@ bool proof::outlastsIssue(Operation *op) {
 }
 
 static bool isRingOp(Operation *op) {
-  return isa<AcquireOp, CommitOp, WaitOp, ReleaseOp>(op);
+  return isa<AcquireOp, CommitOp, WaitOp, ReleaseOp, TakeOp, PassOp>(op);
 }
 
 //===----------------------------------------------------------------------===//
@@ -105,7 +106,7 @@ LogicalResult Parties::collect(Value ring) {
     (isa<AcquireOp, CommitOp>(op) ? producers : consumers)
         .insert(getThreadGroup(op));
 
-    cursors.push_back(op->getOperand(1));
+    cursors.push_back(isa<TakeOp>(op) ? op->getResult(0) : op->getOperand(1));
     for (Value view : op->getResults())
       if (failed(checkFills(view)))
         return failure();
@@ -135,7 +136,9 @@ LogicalResult Survey::addRing(CreateOp ring) {
     return ring.emitOpError("must have one producer, but has several");
 
   bool takeTurns = ring.getType().getConsumers() == Consumers::Turns;
-  if (takeTurns && consumers.size() > 1)
+  bool relay = ring.getType().getConsumers() == Consumers::Relay;
+  if (((takeTurns || relay) && consumers.size() > 1) ||
+      (relay && consumers.contains(kernel)))
     return ring.emitOpError("consumers that take turns must be one role");
   for (auto [index, actor] : llvm::enumerate(actors))
     if (consumers.contains(actor.group))
@@ -154,7 +157,18 @@ LogicalResult Survey::addRing(CreateOp ring) {
     addCursor(cursor, channels.size());
   rings[ring] = channels.size();
   channels.push_back(std::move(channel));
+  if (relay)
+    addBaton(rings[ring]);
   return success();
+}
+
+void Survey::addBaton(unsigned ring) {
+  SmallVector<Side, 2> &sides = channels[ring].sides;
+  Channel baton{.sides = {sides.begin() + 1, sides.end()}, .partner = ring};
+  sides.truncate(2);
+  sides.back().numActors = baton.sides.size();
+  channels[ring].partner = channels.size();
+  channels.push_back(std::move(baton));
 }
 
 void Survey::addCursor(Value cursor, unsigned channel) {
@@ -185,8 +199,11 @@ std::optional<unsigned> Survey::findRingOf(Value cursor) const {
 }
 
 std::optional<unsigned> Survey::findChannel(Operation *op) const {
-  if (isRingOp(op))
-    return findRing(lookThroughCapture(op->getOperand(0)));
+  if (isRingOp(op)) {
+    std::optional<unsigned> ring =
+        findRing(lookThroughCapture(op->getOperand(0)));
+    return ring && isa<TakeOp, PassOp>(op) ? channels[*ring].partner : ring;
+  }
   auto sync = dyn_cast<tma::SyncOp>(op);
   if (tma::isClusterBarrier(op) ||
       (sync && sync.getScope() == tma::Scope::Block))
@@ -200,8 +217,8 @@ unsigned Survey::getSide(unsigned channel, unsigned actor,
   if (isa<AcquireOp, CommitOp>(op))
     return 0;
   ArrayRef<Side> sides = channels[channel].sides;
-  return llvm::find_if(sides.drop_front(isRingOp(op)),
-                       [&](const Side &side) { return side.actor == actor; }) -
+  return llvm::find_if(sides.drop_front(isa<WaitOp, ReleaseOp>(op)),
+                       [&](const Side &side) { return side.isOf(actor); }) -
          sides.begin();
 }
 
@@ -333,9 +350,14 @@ void Survey::addOwnParts(Operation *group) {
                    llvm::lower_bound(asynchronous, last),
                    std::back_inserter(positions));
     Part &part = parts.emplace_back(Part{group, origin});
+    // In a loop, a wait before the first use ends the last step's store.
+    bool hasBegun = false;
     for (size_t position : positions) {
       part.ops.push_back(ops[position]);
-      part.numBefore += position < own.front();
+      hasBegun |=
+          position == own.front() ||
+          (lent.contains(origin) && isa<tma::StoreWaitOp>(ops[position]));
+      part.numBefore += !hasBegun;
       part.numAfter += position > own.back() && rings.contains(origin);
     }
   }
@@ -381,6 +403,8 @@ void Survey::divide() {
 
 FailureOr<Survey> Survey::take(tile::KernelOp kernel) {
   Survey survey(kernel);
+  for (auto count : kernel.getOps<tile::MultiprocessorsOp>())
+    getForwardSlice(count.getResult(), &survey.launchArithmetic);
   survey.addActors();
   survey.addBarriers();
   for (CreateOp ring : kernel.getOps<CreateOp>())

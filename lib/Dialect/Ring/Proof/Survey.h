@@ -18,20 +18,29 @@ struct Actor {
 
 /// One actor's part in a channel. It opens and closes numbered stages in order.
 struct Side {
+  bool isOf(unsigned who) const { return who - actor < numActors; }
+
   unsigned actor;
   /// The number of its first stage, and the distance from each to the next.
   int64_t first = 0, stride = 1;
+  /// The instances that relay a ring are all on one side of it.
+  unsigned numActors = 1;
 };
 
-/// A ring, or the barriers of one scope. A side of a barrier arrives by closing
-/// a stage, and then waits by opening it.
+/// A ring, the baton of a relayed ring, or the barriers of one scope. A side of
+/// a baton opens a stage for each of its turns. A side of a barrier arrives by
+/// closing a stage, and then waits by opening it.
 struct Channel {
   int64_t getNumStages() const;
+  bool isBarrier() const { return !ring && !partner; }
+  bool isBaton() const { return !ring && partner; }
 
-  /// Null for barriers.
+  /// Null for batons and barriers.
   ring::CreateOp ring;
   /// The producer of a ring comes first.
   llvm::SmallVector<Side, 2> sides;
+  /// The baton of a ring, or the ring of a baton.
+  std::optional<unsigned> partner;
 };
 
 /// How a read of memory relates to others at the same place.
@@ -91,6 +100,9 @@ public:
   tile::KernelOp kernel;
   llvm::SmallVector<tile::SameSizeOp> equalSizes;
   llvm::SmallVector<tile::AssumeOp> assumptions;
+  /// What follows from the number of multiprocessors. It has many cases, and
+  /// reaches the roles only as supplied values, which may be anything.
+  llvm::SetVector<mlir::Operation *> launchArithmetic;
   Origins origins;
   /// The kernel's own body comes last, unless roles leave it nothing to prove.
   llvm::SmallVector<Actor, 2> actors;
@@ -107,6 +119,7 @@ private:
 
   void addActors();
   mlir::LogicalResult addRing(ring::CreateOp ring);
+  void addBaton(unsigned ring);
   void addCursor(mlir::Value cursor, unsigned channel);
   void addBarriers();
   bool isCommonBuffer(mlir::Value origin) const;

@@ -363,6 +363,22 @@ Term Translator::computeKnownOp(OpResult result) {
       .Case([&](ring::InstanceOp) { return algebra.getConstant(instance); })
       .Case([&](gpu::BlockIdOp op) { return getBlockIndex(op.getDimension()); })
       .Case([&](gpu::GridDimOp op) { return getGridSize(op.getDimension()); })
+      .Case([&](gpu::ClusterIdOp op) {
+        return getInput("the cluster's index along " +
+                            stringifyDimension(op.getDimension()),
+                        {}, Interval::atLeast(0));
+      })
+      .Case([&](gpu::ClusterBlockIdOp op) {
+        bool isAlongX = op.getDimension() == gpu::Dimension::x;
+        return isAlongX ? getInput("the block's rank in its cluster", {},
+                                   Interval::between(
+                                       0, survey.kernel.getClusterSize() - 1))
+                        : algebra.getConstant(0);
+      })
+      .Case([&](tile::SuppliedOp op) {
+        return getInput("the supplied '" + op.getName() + "'", {},
+                        getRange(op.getType()));
+      })
       .Case([&](memref::DimOp op) {
         auto type = dyn_cast<MemRefType>(op.getSource().getType());
         int64_t dim = op.getConstantIndex().value_or(-1);

@@ -1,9 +1,7 @@
 //===- Overlap.cpp - Asynchronous products and stores ---------------------===//
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/PatternMatch.h"
-#include "tilering/Analysis/Memory.h"
+#include "Overlap.h"
+
 #include "tilering/Analysis/RingUses.h"
 #include "tilering/Dialect/Ring/Transforms/Passes.h"
 
@@ -16,98 +14,9 @@ using namespace mlir;
 using namespace tilering;
 using namespace tilering::ring;
 
-//===----------------------------------------------------------------------===//
-// Products
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// A loop that adds one product a step to a carried value, and the release of
-/// the stage that the product reads.
-struct Accumulation {
-  scf::ForOp loop;
-  tile::MmaOp mma;
-  ReleaseOp release;
-};
-} // namespace
-
-/// Returns true if nothing in the loop can come to wait for `release` when the
-/// consumer keeps each stage until it has the next.
-static bool mayReleaseLate(scf::ForOp loop, tile::MmaOp mma, WaitOp wait,
-                           ReleaseOp release) {
-  RingType ring = release.getRing().getType();
-  if (ring.getCount() < 2 || ring.getConsumers() != Consumers::All)
-    return false;
-  WalkResult result = loop.walk([&](Operation *op) -> WalkResult {
-    if (auto acquire = dyn_cast<AcquireOp>(op))
-      return success(
-          acquire.getRing() == release.getRing() && acquire.getAhead() &&
-          *acquire.getAhead() < static_cast<uint64_t>(ring.getCount()) &&
-          release->isBeforeInBlock(loop.getBody()->findAncestorOpInBlock(*op)));
-    return success(
-        op == mma || op == wait || op == release ||
-        !isa<WaitOp, ReleaseOp, tile::MmaOp, tile::MmaWaitOp, tma::ArriveOp,
-             tma::ClusterWaitOp, tma::WaitOp, tma::SyncOp>(op));
-  });
-  return !result.wasInterrupted();
-}
-
-/// Returns true if the operands of `mma` stay as they are into the next step.
-static bool keepsOperands(scf::ForOp loop, tile::MmaOp mma, CreateOp ring) {
-  MemoryRoots roots;
-  MemoryUses usesInLoop(loop, roots);
-  return llvm::all_of(roots.getAccesses(mma), [&](const Access &access) {
-    ArrayRef<Operation *> writers = usesInLoop.getWriters(access.root);
-    if (access.root == ring)
-      return llvm::all_of(writers, llvm::IsaPred<FillOp>);
-    return writers.empty() && loop.isDefinedOutsideOfLoop(access.root);
-  });
-}
-
-static FailureOr<Accumulation> matchAccumulation(CreateOp ring, WaitOp wait) {
-  auto loop = dyn_cast<scf::ForOp>(wait->getParentOp());
-  if (!loop || loop.getUnsignedCmp() ||
-      !llvm::hasSingleElement(loop.getOps<tile::MmaOp>()) ||
-      !llvm::hasSingleElement(loop.getOps<ReleaseOp>()))
-    return failure();
-  tile::MmaOp mma = *loop.getOps<tile::MmaOp>().begin();
-  ReleaseOp release = *loop.getOps<ReleaseOp>().begin();
-  if (mma.getUnit() != tile::MmaUnit::Warpgroup || mma.getAsync() ||
-      mma.needsPromotion() || !isa<tma::ViewType>(mma.getLhs().getType()) ||
-      release.getRing() != wait.getRing() ||
-      release.getCursor() != wait.getCursor() || !wait->isBeforeInBlock(mma) ||
-      !mma->isBeforeInBlock(release))
-    return failure();
-
-  // Nothing but the next product may look at the sum.
-  auto sum = dyn_cast<BlockArgument>(mma.getAccumulator());
-  if (!sum || sum.getOwner() != loop.getBody() || !sum.hasOneUse() ||
-      !mma->hasOneUse() || loop.getTiedLoopYieldedValue(sum)->get() != mma)
-    return failure();
-  if (!mayReleaseLate(loop, mma, wait, release) ||
-      !keepsOperands(loop, mma, ring))
-    return failure();
-  return Accumulation{loop, mma, release};
-}
-
-///   for k { wait(k); mma(k); release(k) }
-///
-/// becomes
-///
-///   if there is a step {
-///     wait(0); start mma(0)
-///     for k from 1 { wait(k); start mma(k); finish mma(k-1); release(k-1) }
-///     finish mma(last); release(last)
-///   }
-///
-/// The last wait stays inside the branch: where paths with and without a
-/// product in flight meet, ptxas serializes all the products.
-static void overlapProducts(Accumulation accumulation) {
-  auto [loop, mma, release] = accumulation;
-  Location loc = mma.getLoc();
-  unsigned sumIndex = mma->use_begin()->getOperandNumber();
-  mma.setAsync(true);
-
-  IRRewriter rewriter(loop);
+scf::IfOp ring::branchOnSteps(RewriterBase &rewriter, scf::ForOp loop) {
+  Location loc = loop.getLoc();
+  rewriter.setInsertionPoint(loop);
   Value hasSteps =
       arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::slt,
                             loop.getLowerBound(), loop.getUpperBound());
@@ -116,108 +25,50 @@ static void overlapProducts(Accumulation accumulation) {
                                   /*addElseBlock=*/true);
   rewriter.replaceAllOpUsesWith(loop, branch);
   rewriter.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(rewriter, loc, loop.getInits());
+  // The wait hides a constant sum from LLVM, which would set its registers
+  // before the branch, and fold what follows into both sides.
+  SmallVector<Value> inits(loop.getInits());
+  for (auto [init, yielded] : llvm::zip_equal(inits, loop.getYieldedValues()))
+    if (yielded.getDefiningOp<tile::MmaOp>())
+      init = tile::MmaWaitOp::create(rewriter, loc, init, /*pending=*/0);
+  scf::YieldOp::create(rewriter, loc, inits);
 
   rewriter.setInsertionPointToStart(branch.thenBlock());
-  IRMapping firstStep;
-  firstStep.map(loop.getInductionVar(), loop.getLowerBound());
-  firstStep.map(loop.getRegionIterArgs(), loop.getInits());
-  for (Operation &op : loop.getBody()->without_terminator())
-    if (&op != release)
-      rewriter.clone(op, firstStep);
-  loop.setLowerBound(rewriter.createOrFold<arith::AddIOp>(
-      loc, loop.getLowerBound(), loop.getStep()));
-  for (auto [init, yielded] :
-       llvm::zip_equal(loop.getInitsMutable(), loop.getYieldedValues()))
-    init.set(firstStep.lookupOrDefault(yielded));
-  rewriter.moveOpBefore(loop, branch.thenBlock(), branch.thenBlock()->end());
-
-  Value cursor = release.getCursor();
-  loop = cast<scf::ForOp>(*loop.replaceWithAdditionalYields(
-      rewriter, firstStep.lookupOrDefault(cursor),
-      /*replaceInitOperandUsesInLoop=*/false,
-      [&](OpBuilder &, Location, ArrayRef<BlockArgument>) {
-        return SmallVector<Value>{release.getCursor()};
-      }));
-  release.getCursorMutable().set(loop.getRegionIterArgs().back());
-  rewriter.setInsertionPoint(release);
-  auto wait = tile::MmaWaitOp::create(rewriter, loc, mma, /*pending=*/1);
-  rewriter.replaceAllUsesExcept(mma, wait, wait);
-
-  rewriter.setInsertionPointAfter(loop);
-  SmallVector<Value> results(loop.getResults().drop_back());
-  results[sumIndex] =
-      tile::MmaWaitOp::create(rewriter, loc, results[sumIndex], /*pending=*/0);
-  ReleaseOp::create(rewriter, release.getLoc(), release.getRing(),
-                    loop.getResults().back());
-  scf::YieldOp::create(rewriter, loc, results);
+  return branch;
 }
 
-//===----------------------------------------------------------------------===//
-// Stores
-//===----------------------------------------------------------------------===//
-
-///   for { b = alloc; write(b); store(b); dealloc(b) }
-///
-/// becomes
-///
-///   b = alloc; for { finish store; write(b); start store(b) }
-///   finish store; dealloc(b)
-static void overlapStore(tile::StoreOp store) {
-  auto write = dyn_cast_or_null<tile::WriteOp>(store->getPrevNode());
-  auto dealloc = dyn_cast_or_null<tma::DeallocOp>(store->getNextNode());
-  auto alloc = store.getTile().getDefiningOp<tma::AllocOp>();
-  if (!write || !dealloc || !alloc || write.getView() != alloc ||
-      dealloc.getBuffer() != alloc || !alloc.getBuffer().hasNUses(3))
-    return;
-  Operation *outermost = nullptr;
-  for (auto loop = alloc->getParentOfType<LoopLikeOpInterface>(); loop;
-       loop = loop->getParentOfType<LoopLikeOpInterface>())
-    outermost = loop;
-  if (!outermost)
-    return;
-
-  store.setAsync(true);
-  alloc->moveBefore(outermost);
-  dealloc->moveAfter(outermost);
-  for (Operation *next : {write.getOperation(), dealloc.getOperation()}) {
-    ImplicitLocOpBuilder b(store.getLoc(), next);
-    tma::ElectOp::create(b, tma::Scope::Group,
-                         [&] { tma::StoreWaitOp::create(b); });
+static LogicalResult overlapProducts(tile::KernelOp kernel) {
+  // A producer that held several stages at once could need the one that a
+  // consumer keeps.
+  bool holdsOneStage = true;
+  for (CreateOp ring : kernel.getOps<CreateOp>()) {
+    FailureOr<RingUses> uses = RingUses::get(ring);
+    if (failed(uses))
+      return failure();
+    if (!llvm::all_of(uses->acquires, getAdjacentCommit)) {
+      holdsOneStage = false;
+      continue;
+    }
+    for (WaitOp wait : uses->waits)
+      overlapAccumulation(ring, wait);
   }
-}
-
-static void overlapStores(tile::KernelOp kernel) {
-  MemoryRoots roots;
-  MemoryUses uses(kernel, roots);
-  for (Value array : kernel.getArguments()) {
-    // Two stores in flight to one array could land in either order.
-    ArrayRef<Operation *> writers = uses.getWriters(array);
-    auto store = writers.size() == 1 ? dyn_cast<tile::StoreOp>(writers.front())
-                                     : nullptr;
-    if (store && store.getVia() == tile::CopyEngine::Tma && !store.getAsync())
-      overlapStore(store);
-  }
+  // The general variant waits for its loads, and would only grow.
+  if (holdsOneStage && !kernel.getVariantOf())
+    kernel.walk(overlapChain);
+  SmallVector<tile::MmaOp> products;
+  kernel.walk([&](tile::MmaOp mma) { products.push_back(mma); });
+  llvm::for_each(products, overlapFragments);
+  return success();
 }
 
 namespace {
 struct OverlapPass : ring::impl::RingOverlapPassBase<OverlapPass> {
   void runOnOperation() override {
-    for (CreateOp ring : getOperation().getOps<CreateOp>()) {
-      FailureOr<RingUses> uses = RingUses::get(ring);
-      if (failed(uses))
-        return signalPassFailure();
-      // A producer that held several stages at once could need the one that
-      // the consumer keeps.
-      if (!llvm::all_of(uses->acquires, getAdjacentCommit))
-        continue;
-      for (WaitOp wait : uses->waits)
-        if (FailureOr<Accumulation> accumulation =
-                matchAccumulation(ring, wait);
-            succeeded(accumulation))
-          overlapProducts(*accumulation);
-    }
-    overlapStores(getOperation());
+    tile::KernelOp kernel = getOperation();
+    if (!kernel.requireChip() ||
+        (kernel.getOverlap() != false && failed(overlapProducts(kernel))))
+      return signalPassFailure();
+    overlapStores(kernel);
   }
 };
 } // namespace

@@ -44,14 +44,6 @@ static bool mayRunEarly(Operation *op, MemoryRoots &roots,
   return !result.wasInterrupted();
 }
 
-static bool holds(Operation *op, function_ref<bool(Operation *)> matches) {
-  return op
-      ->walk([&](Operation *nested) -> WalkResult {
-        return failure(matches(nested));
-      })
-      .wasInterrupted();
-}
-
 /// Returns true if `loop` holds an op that must come before `ops` of later
 /// steps: an atomic that acquires, a check that may guard an unmasked access,
 /// or a wait for memory that is written outside the loop or by a peer.

@@ -152,7 +152,7 @@ static bool mayDiffer(Operation *op) {
 Operation *RoleSplitter::findUnclonable(const Slice &slice) {
   for (Operation *op : slice.getOps()) {
     // A layout is for the kernel's present warps.
-    if (isa<WaitOp, tile::MmaOp>(op) || mayDiffer(op) ||
+    if (isa<WaitOp, tile::JoinOp, tile::MmaOp>(op) || mayDiffer(op) ||
         (!isControlFlow(op) &&
          llvm::any_of(op->getResultTypes(), tile::getLayout)))
       return op;

@@ -77,12 +77,12 @@ LogicalResult MmaOp::verify() {
     return emitOpError("has no matrix instruction for its types and shape");
 
   if (!getAsync())
-    return success();
+    return getStaggered() ? emitOpError("can be 'staggered' only if 'async'")
+                          : LogicalResult(success());
   if (getUnit() != MmaUnit::Warpgroup)
     return emitOpError("can be 'async' only 'by warpgroup'");
-  if (!isa<tma::ViewType>(getLhs().getType()) ||
-      !isa<tma::ViewType>(getRhs().getType()))
-    return emitOpError("can be 'async' only with views as operands");
+  if (!isa<tma::ViewType>(getRhs().getType()))
+    return emitOpError("can be 'async' only with a view as its right operand");
   if (needsPromotion())
     return emitOpError("of fp8 can be 'async' only if it is 'fast'");
   return success();
@@ -92,6 +92,13 @@ void MmaOp::getEffects(
     SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
   addReadIfShared(getLhsMutable(), effects);
   addReadIfShared(getRhsMutable(), effects);
+}
+
+int64_t JoinOp::getPartBytes() {
+  const Layout &layout = getLayoutOf(getPartial());
+  // Threads move their registers four at a time.
+  return llvm::alignTo(layout.getSize(Axis::Register), 4) * sizeof(int32_t) *
+         threadsPerWarp * layout.getSize(Axis::Warp);
 }
 
 //===----------------------------------------------------------------------===//

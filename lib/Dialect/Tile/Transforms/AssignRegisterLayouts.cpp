@@ -136,7 +136,8 @@ RegisterLayouts::RegisterLayouts(KernelOp kernel) {
     } else if (isa<ReduceOp>(op)) {
       tie(op->getOperands());
       tie(op->getResults());
-    } else if (isa<AtomicOp, GatherOp, MmaWaitOp, ScanOp, ScatterOp>(op) ||
+    } else if (isa<AtomicOp, GatherOp, JoinOp, MmaWaitOp, ScanOp, ScatterOp>(
+                   op) ||
                op->hasTrait<OpTrait::Elementwise>()) {
       tie(llvm::to_vector(
           llvm::concat<Value>(op->getOperands(), op->getResults())));

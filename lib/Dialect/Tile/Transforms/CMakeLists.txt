@@ -4,14 +4,20 @@ tilering_add_mlir_library(TileRingTileTransforms
   AssignLayouts.cpp
   AssignRegisterLayouts.cpp
   AssignSharedLayouts.cpp
+  BlockPlan.cpp
   CheckPointers.cpp
   ConvertLayouts.cpp
   ExpandPrint.cpp
   FlattenArguments.cpp
+  FoldScales.cpp
   Inline.cpp
+  KeepTiles.cpp
+  MergeSteps.cpp
   PlanCopies.cpp
   Prepare.cpp
+  ScheduleBlocks.cpp
   Simplify.cpp
+  SkipMasks.cpp
   Stage.cpp
 
   LINK TileRingAnalysis)

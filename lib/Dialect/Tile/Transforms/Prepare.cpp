@@ -70,11 +70,12 @@ static LogicalResult checkOp(Operation *op) {
           op->getDialect());
   if ((isOurs && !isa<KernelOp>(op)) ||
       isa<scf::ConditionOp, scf::ForOp, scf::IfOp, scf::WhileOp, scf::YieldOp,
-          gpu::BlockIdOp, gpu::ClusterBlockIdOp, gpu::ClusterIdOp,
-          gpu::GridDimOp, LLVM::AddrSpaceCastOp, LLVM::ExtractValueOp,
-          LLVM::GEPOp, LLVM::InsertValueOp, LLVM::IntToPtrOp, LLVM::LoadOp,
-          LLVM::PtrToIntOp, LLVM::StoreOp, memref::CastOp, memref::LoadOp,
-          memref::StoreOp, memref::SubViewOp, tensor::SplatOp>(op))
+          gpu::BlockIdOp, gpu::ClusterBlockIdOp, gpu::ClusterDimBlocksOp,
+          gpu::ClusterIdOp, gpu::GridDimOp, LLVM::AddrSpaceCastOp,
+          LLVM::ExtractValueOp, LLVM::GEPOp, LLVM::InsertValueOp,
+          LLVM::IntToPtrOp, LLVM::LoadOp, LLVM::PtrToIntOp, LLVM::StoreOp,
+          memref::CastOp, memref::LoadOp, memref::StoreOp, memref::SubViewOp,
+          tensor::SplatOp>(op))
     return success();
   return op->emitOpError("cannot be lowered inside a kernel");
 }
@@ -127,10 +128,9 @@ static LogicalResult checkLaunch(KernelOp kernel) {
     return op->emitOpError("needs the kernel's 'cluster' attribute");
   for (ring::CreateOp create : kernel.getOps<ring::CreateOp>())
     if (create.getType().getScope() == ring::Scope::Cluster &&
-        kernel.getClusterSize() > 1)
-      return create.emitOpError(
-          "cannot be shared by a cluster of several blocks; "
-          "write the multicast with the tma ops");
+        kernel.getClusterSize() > 2)
+      return create.emitOpError("cannot be shared by more than two blocks; "
+                                "write the multicast with the tma ops");
   auto reserves = llvm::to_vector(kernel.getOps<ReserveSharedOp>());
   if (reserves.size() > 1)
     return reserves[1].emitOpError(
@@ -150,7 +150,7 @@ static int64_t getDefaultWarps(KernelOp kernel) {
   // A large tile needs two warpgroups to stay in registers. A product of 192
   // rows has one instruction's rows for each of three.
   constexpr int64_t maxSmallTile = 128 * 64;
-  int64_t warpgroups = 1;
+  int64_t warpgroups = kernel.getPingpong() == true ? 2 : 1;
   kernel.walk([&](Operation *op) {
     for (Type type : op->getResultTypes())
       if (auto tensor = dyn_cast<RankedTensorType>(type))

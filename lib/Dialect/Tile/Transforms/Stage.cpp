@@ -3,6 +3,7 @@
 #include "ExpandPrint.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tilering/Analysis/Memory.h"
 #include "tilering/Analysis/MmaTiling.h"
 #include "tilering/Analysis/Scratch.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
@@ -67,6 +68,8 @@ static bool isComputedOnChip(Value tile, Operation *user) {
       inputs.insert_range(op->getOperands());
     else if (auto producer = dyn_cast<scf::ForOp>(op))
       inputs.insert_range(producer.getYieldedValues());
+    else if (isa<scf::IfOp>(op))
+      inputs.insert_range(getForwardedValues(inputs[next]));
   }
   return false;
 }

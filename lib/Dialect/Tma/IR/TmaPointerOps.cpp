@@ -92,6 +92,17 @@ OpFoldResult PermuteOp::fold(FoldAdaptor) {
   return getResult();
 }
 
+int64_t tma::getOutermostDim(ViewType view) {
+  ArrayRef<int64_t> order = view.getOrder();
+  bool hasPanels = view.getSwizzle() &&
+                   view.getShape()[order.front()] * view.getElementBytes() >
+                       view.getSwizzle();
+  if (hasPanels)
+    return order.front();
+  return *llvm::find_if(llvm::reverse(order),
+                        [&](int64_t dim) { return view.getShape()[dim] > 1; });
+}
+
 LogicalResult SliceOp::verify() {
   ViewType whole = getSource().getType(), part = getType();
   SmallVector<int64_t> cut;
@@ -109,15 +120,7 @@ LogicalResult SliceOp::verify() {
   if (withLayoutOf(part, whole) != part)
     return emitOpError("needs a result with the order and the swizzle of the "
                        "source");
-  ArrayRef<int64_t> order = whole.getOrder();
-  bool hasPanels = whole.getSwizzle() &&
-                   whole.getShape()[order.front()] * whole.getElementBytes() >
-                       whole.getSwizzle();
-  int64_t outermost =
-      hasPanels ? order.front()
-                : *llvm::find_if(llvm::reverse(order), [&](int64_t dim) {
-                    return whole.getShape()[dim] > 1;
-                  });
+  int64_t outermost = getOutermostDim(whole);
   if (cut.front() != outermost)
     return emitOpError() << "needs contiguous parts, which " << whole
                          << " has only along dimension " << outermost;

@@ -209,7 +209,10 @@ static LogicalResult checkUnfinishedSum(tile::MmaOp mma) {
   for (size_t next = 0; next < sums.size(); ++next) {
     for (OpOperand &use : sums[next].getUses()) {
       Operation *user = use.getOwner();
-      if (isa<tile::MmaWaitOp>(user) || usesAsyncProxy(user))
+      auto product = dyn_cast<tile::MmaOp>(user);
+      if (isa<tile::MmaWaitOp>(user) ||
+          (product && usesAsyncProxy(user) &&
+           &use == &product.getAccumulatorMutable()))
         continue;
       auto branch = dyn_cast<RegionBranchOpInterface>(
           user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user);

@@ -97,6 +97,10 @@ static Feature getFeature(Operation *op) {
           [](auto) { return Feature{80, "this use of an mbarrier"}; })
       .Case<ClusterArriveOp, ClusterWaitOp, MapaOp>(
           [](auto) { return Feature{78, "a cluster"}; })
+      .Case([](FenceSyncRestrictOp) {
+        return Feature{86, "a fence of shared memory alone"};
+      })
+      .Case([](GriddepcontrolOp) { return Feature{78, "an early launch"}; })
       .Case([](ElectSyncOp) { return Feature{80, "an election"}; })
       .Case([](FenceProxyOp fence) {
         return fence.getKind() == ProxyKind::alias

@@ -1,4 +1,4 @@
-// RUN: tile-opt %s --ring-overlap | FileCheck %s
+// RUN: tile-opt %s --tile-prepare --ring-overlap | FileCheck %s
 
 !view = !tma.view<64x64xf16>
 !sum = tensor<64x64xf32>
@@ -26,7 +26,8 @@ tile.kernel @one_product_in_flight(%first: index, %end: index, %step: index) {
   // CHECK-NEXT:   ring.release %{{.+}}[%[[LOOP]]#2]
   // CHECK-NEXT:   scf.yield %[[LOOP]]#0, %[[DONE]]
   // CHECK-NEXT: } else {
-  // CHECK-NEXT:   scf.yield %[[START]], %[[ZERO]]
+  // CHECK-NEXT:   %[[NONE:.+]] = tile.mma_wait %[[ZERO]] pending 0
+  // CHECK-NEXT:   scf.yield %[[START]], %[[NONE]]
   %ring = ring.create : !ring
   %start = ring.start : !cursor
   %zero = arith.constant dense<0.0> : !sum

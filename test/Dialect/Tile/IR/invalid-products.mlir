@@ -70,7 +70,7 @@ tile.kernel @mma_async_by_warp() {
 tile.kernel @mma_async_of_tensors() {
   %a = ub.poison : tensor<16x16xf16>
   %sum = ub.poison : tensor<16x16xf32>
-  // expected-error @below {{can be 'async' only with views as operands}}
+  // expected-error @below {{can be 'async' only with a view as its right operand}}
   tile.mma async %a, %a, %sum by warpgroup
       : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32>
 }

@@ -111,8 +111,8 @@ tile.kernel @untyped_shared_pointer(%address: i32) {
 
 // -----
 
-tile.kernel @ring_of_a_cluster() attributes {cluster = 2} {
-  // expected-error @below {{cannot be shared by a cluster of several blocks; write the multicast with the tma ops}}
+tile.kernel @ring_of_a_cluster() attributes {cluster = 4} {
+  // expected-error @below {{cannot be shared by more than two blocks; write the multicast with the tma ops}}
   ring.create : !ring.ring<2 x [64xf32], scope = cluster>
 }
 

@@ -35,9 +35,12 @@ def Ring_RingType : TypeDef<Ring_Dialect, "Ring", [Tma_InSharedMemory]> {
 
     With `consumers = all`, the default, every consumer waits for and releases
     every stage. With `consumers = turns`, the instances of one role take the
-    stages in turn. With `scope = cluster` the consumers are those of the whole
-    cluster. That must be one block, for which it is the same as the default,
-    `scope = block`.
+    stages in turn. With `consumers = relay` they take any number at a time,
+    between a `ring.take` and a `ring.pass`.
+
+    With `scope = cluster`, a stage is free once the consumers of both blocks of
+    a cluster have released it, so that fills can be `multicast`. The blocks must
+    then run the same ops of all rings.
 
     ```mlir
     !ring.ring<4 x [128x64xf16, 64x256xf16]>

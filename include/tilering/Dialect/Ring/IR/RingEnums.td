@@ -7,7 +7,8 @@ include "mlir/IR/EnumAttr.td"
 
 def Ring_Consumers : I32EnumAttr<"Consumers", "who reads a stage", [
     I32EnumAttrCase<"All", 0, "all">,
-    I32EnumAttrCase<"Turns", 1, "turns">]> {
+    I32EnumAttrCase<"Turns", 1, "turns">,
+    I32EnumAttrCase<"Relay", 2, "relay">]> {
   let cppNamespace = "::tilering::ring";
 }
 

@@ -41,7 +41,7 @@ def Ring_AdvanceOp : Ring_Op<"advance", [Pure,
     AllTypesMatch<["cursor", "result"]>]> {
   let summary = "Moves a cursor forward";
   let description = [{
-    Moves by `count` stages, which must not be negative, or else by one.
+    Moves by `count` stages, back if that is negative, or else by one.
 
     ```mlir
     %next = ring.advance %at : !ring.cursor<4>
@@ -115,6 +115,10 @@ def Ring_FillOp : Ring_Op<"fill", [AttrSizedOperandSegments,
     padding other than zero, that cross the edge of a view inside its array, or
     whose rows do not start at a multiple of 16 bytes.
 
+    A `multicast` fill is of a ring with `scope = cluster`, and of the same tile
+    in both blocks. Each then loads half of it for both, if the copy engine gets
+    every tile right and the view has contiguous halves.
+
     ```mlir
     ring.fill %a from %tiles[%m, %k] : !tile.partition<128x64, memref<?x?xf16>>
     ```
@@ -124,10 +128,13 @@ def Ring_FillOp : Ring_Op<"fill", [AttrSizedOperandSegments,
     Tile_PartitionType:$partition,
     Variadic<Tile_Index>:$indices,
     Optional<AnyType>:$padding,
-    DefaultValuedAttr<Tile_CopyEngine, "::tilering::tile::CopyEngine::Tma">:$via);
+    DefaultValuedAttr<Tile_CopyEngine, "::tilering::tile::CopyEngine::Tma">:$via,
+    OptionalAttr<Tma_Eviction>:$evict,
+    UnitAttr:$multicast);
   let assemblyFormat = [{
     $tile `from` $partition `` custom<Indices>($indices, type($indices))
-    (`pad` $padding^)? (`via` $via^)? attr-dict `:` qualified(type($partition))
+    (`pad` $padding^)? (`via` $via^)? (`multicast` $multicast^)?
+    (`evict` $evict^)? attr-dict `:` qualified(type($partition))
     `` custom<ElementOf>(type($padding), ref($padding), ref(type($partition)))
     `` custom<ViewOf>(type($tile), ref(type($partition)))
   }];
@@ -166,6 +173,36 @@ def Ring_ReleaseOp : Ring_StageOp<"release"> {
 
     ```mlir
     ring.release %ring[%at] : !ring.ring<4 x [128x64xf16, 64x256xf16]>
+    ```
+  }];
+}
+
+defvar Ring_IsRelayed = PredOpTrait<"the ring has 'consumers = relay'", CPred<
+    "::llvm::cast<RingType>($ring.getType()).getConsumers() == Consumers::Relay">>;
+
+def Ring_TakeOp : Ring_StageOp<"take", [Ring_IsRelayed]> {
+  let summary = "Waits for this instance's turn at a ring";
+  let description = [{
+    Returns once the instance before this one has passed the ring on, with the
+    cursor that it gave. Instance 0 has the first turn, and follows the last.
+
+    ```mlir
+    %at = ring.take %ring : !ring.ring<4 x [64x64xf16], consumers = relay>
+    ```
+  }];
+  let arguments = (ins Ring_RingType:$ring);
+  let results = (outs Ring_CursorType:$cursor);
+  let assemblyFormat = "$ring attr-dict `:` qualified(type($ring))";
+}
+
+def Ring_PassOp : Ring_StageOp<"pass", [Ring_IsRelayed]> {
+  let summary = "Ends this instance's turn at a ring";
+  let description = [{
+    The instance must have released its stages, and the cursor must be at the
+    next. The op waits for no other instance.
+
+    ```mlir
+    ring.pass %ring[%at] : !ring.ring<4 x [64x64xf16], consumers = relay>
     ```
   }];
 }

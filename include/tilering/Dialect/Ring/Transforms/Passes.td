@@ -28,6 +28,18 @@ def RingSplitRolesPass
   let dependentDialects = ["::mlir::ub::UBDialect"];
 }
 
+def RingAlternatePass : Pass<"ring-alternate", "::tilering::tile::KernelOp"> {
+  let summary = "Lets two halves of a role take the places of the grid in turn";
+  let description = [{
+    In a kernel with `persistent` and `pingpong`, the role that consumes the one
+    ring becomes two instances of half the warps. Each computes every other place
+    by itself, and has its epilogue while the other has the ring.
+  }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false", "Explain the decision">,
+  ];
+}
+
 def RingRunAheadPass : Pass<"ring-run-ahead", "::tilering::tile::KernelOp"> {
   let summary = "Starts loads early in a loop that feeds itself";
   let description = [{
@@ -42,8 +54,14 @@ def RingOverlapPass : Pass<"ring-overlap", "::tilering::tile::KernelOp"> {
   let description = [{
     In a loop that accumulates one `warpgroup` product from a ring of two or more
     stages, each step starts its product and only then waits for the previous
-    one and releases that one's stage. A store `via tma` in a loop is awaited
-    only when its buffer is next written.
+    one and releases that one's stage. If it is a `warp` product, each step loads
+    its first fragments before it multiplies the last ones of the step before.
+
+    In a loop whose last product takes what is computed from an earlier one, that
+    last product moves to the next step, and runs during that computation.
+
+    A store `via tma` in a loop goes in `slices` through two buffers, and is
+    awaited only when its buffer is next written.
   }];
 }
 

@@ -3,6 +3,7 @@
 #ifndef TILERING_DIALECT_TILE_IR_TILECOMPUTEOPS_TD
 #define TILERING_DIALECT_TILE_IR_TILECOMPUTEOPS_TD
 
+include "mlir/Dialect/LLVMIR/LLVMOpBase.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "tilering/Dialect/Tile/IR/TileBase.td"
@@ -38,9 +39,11 @@ def Tile_MmaOp : Tile_Op<"mma", [AllTypesMatch<["accumulator", "result"]>,
 
     `--tile-assign-layouts` records `by` which unit the product is computed:
     `thread`, `warp` for `mma.sync`, or `warpgroup` for `wgmma`. An `async`
-    product is a `warpgroup` product of views that is only started. It reads
-    them, and its result may feed only another product, until a `tile.mma_wait`
-    has seen it finish.
+    product is a `warpgroup` product that is only started. It reads its views,
+    and its result may be only another product's accumulator, until a
+    `tile.mma_wait` has seen it finish. Of `staggered` products with nothing but
+    arithmetic between them, a role's first warpgroup starts all before its others
+    start any.
 
     ```mlir
     %next = tile.mma %a, %b, %sum
@@ -59,12 +62,13 @@ def Tile_MmaOp : Tile_Op<"mma", [AllTypesMatch<["accumulator", "result"]>,
     UnitAttr:$tf32,
     UnitAttr:$fast,
     OptionalAttr<Tile_MmaUnit>:$unit,
-    UnitAttr:$async);
+    UnitAttr:$async,
+    UnitAttr:$staggered);
   let results = (outs AnyStaticShapeTensor:$result);
   let assemblyFormat = [{
     (`async` $async^)? $lhs `,` $rhs `,` $accumulator (`tf32` $tf32^)?
-    (`fast` $fast^)? (`by` $unit^)? attr-dict `:` type($lhs) `,` type($rhs) `->`
-    type($result)
+    (`fast` $fast^)? (`by` $unit^)? (`staggered` $staggered^)? attr-dict `:`
+    type($lhs) `,` type($rhs) `->` type($result)
   }];
   let hasVerifier = 1;
   let extraClassDeclaration = [{
@@ -97,6 +101,43 @@ def Tile_MmaWaitOp : Tile_Op<"mma_wait", [
   let results = (outs StaticShapeTensorOf<[F32, I32]>:$result);
   let assemblyFormat = [{
     $accumulator `pending` $pending attr-dict `:` type($result)
+  }];
+}
+
+def Tile_JoinOp : Tile_Op<"join", [AllTypesMatch<["partial", "total"]>,
+    MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Adds up partial sums from several blocks";
+  let description = [{
+    The `parts` blocks that work on the sum number `sum` each give their `part`,
+    counted from 0. The block that comes last gets true, and the total of all
+    parts in their order. The others get false and no total; none waits.
+
+    A kernel has at most one join. It numbers its sums from 0 to at most 1023,
+    and makes room for them by `tile.reserve_parts`.
+
+    ```mlir
+    %total, %last = tile.join %partial as %part of %parts to %sum
+        : tensor<128x256xf32>
+    ```
+  }];
+  let arguments = (ins
+    StaticShapeTensorOf<[F32, I32]>:$partial,
+    I32:$part,
+    I32:$parts,
+    I32:$sum,
+    Optional<LLVM_PointerInAddressSpace<1>>:$workspace);
+  let results = (outs StaticShapeTensorOf<[F32, I32]>:$total, I1:$last);
+  let assemblyFormat = [{
+    $partial `as` $part `of` $parts `to` $sum (`in` $workspace^)? attr-dict `:`
+    type($partial)
+  }];
+  let extraClassDeclaration = [{
+    static constexpr int64_t maxSums = 1024;
+    /// The workspace starts with a counter for each sum, and the parts follow.
+    static constexpr int64_t counterBytes = maxSums * sizeof(int32_t);
+
+    /// Returns the bytes of one part, once the tile has a layout.
+    int64_t getPartBytes();
   }];
 }
 

@@ -10,6 +10,8 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 include "tilering/Dialect/Tile/IR/TileBase.td"
 include "tilering/Interfaces/ThreadGroup.td"
 
+class Tile_Count<int max> : ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<max>]>;
+
 def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     SingleBlockImplicitTerminator<"ReturnOp">, ThreadGroupOpInterface,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
@@ -33,6 +35,23 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     | `occupancy` | The blocks among which a multiprocessor's registers and shared memory are divided. | 1 |
     | `cluster` | The blocks along x in a cluster, for grids that divide into them. A kernel that deals with its peers needs it, and such a grid. | 1 |
 
+    The defaults of the rest come from the [cost model](../performance.md#the-cost-model).
+
+    | Hint | Meaning |
+    |---|---|
+    | `persistent` | Whether a block stays, and runs the program for one place in the grid after another. |
+    | `multiprocessors` | The most multiprocessors that the schedule counts on. |
+    | `band` | The places along x that run before the next along y. |
+    | `multicast` | Whether pairs of blocks share the loads of the tiles that both need. |
+    | `split` | The blocks among which the steps of a sum of products are divided. |
+    | `batch_invariant` | If true, the order of a block's sums does not depend on the size of the grid. It overrides `split`. |
+    | `merge` | The steps of a sum of products that become one. |
+    | `overlap` | Whether products stay in flight while other work goes on. |
+    | `pingpong` | Whether the warpgroups take turns at the tensor cores: for whole places of the grid where there is one ring, and within each step where products are chained. |
+    | `slices` | The parts in which a loop stores a tile by TMA. |
+    | `keep` | The steps whose tiles stay in registers, for later loops that load them again. |
+    | `early_launch` | Whether the kernel may start, and wait, while the one before it in the stream ends. |
+
     The pipeline records `target`, `variant_of`, `shared_bytes` and `manifest`.
 
     ```mlir
@@ -46,12 +65,24 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     OptionalAttr<StrArrayAttr>:$arg_names,
     OptionalAttr<DictArrayAttr>:$arg_attrs,
     OptionalAttr<DictArrayAttr>:$res_attrs,
-    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>>:$warps,
-    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<65536>]>>:$stages,
+    OptionalAttr<Tile_Count<32>>:$warps,
+    OptionalAttr<Tile_Count<65536>>:$stages,
     OptionalAttr<BoolAttr>:$specialize,
     OptionalAttr<BoolAttr>:$tma,
-    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>>:$occupancy,
-    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<8>]>>:$cluster,
+    OptionalAttr<Tile_Count<32>>:$occupancy,
+    OptionalAttr<Tile_Count<8>>:$cluster,
+    OptionalAttr<BoolAttr>:$persistent,
+    OptionalAttr<Tile_Count<65536>>:$multiprocessors,
+    OptionalAttr<Tile_Count<65536>>:$band,
+    OptionalAttr<BoolAttr>:$multicast,
+    OptionalAttr<Tile_Count<64>>:$split,
+    OptionalAttr<BoolAttr>:$batch_invariant,
+    OptionalAttr<Tile_Count<8>>:$merge,
+    OptionalAttr<BoolAttr>:$overlap,
+    OptionalAttr<BoolAttr>:$pingpong,
+    OptionalAttr<Tile_Count<16>>:$slices,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<32>]>>:$keep,
+    OptionalAttr<BoolAttr>:$early_launch,
     OptionalAttr<StrAttr>:$target,
     OptionalAttr<StrAttr>:$variant_of,
     OptionalAttr<I64Attr>:$shared_bytes,
@@ -123,6 +154,90 @@ def Tile_ReserveSharedOp : Tile_LaunchOp<"reserve_shared"> {
   }];
   let arguments = (ins Index:$bytes);
   let assemblyFormat = "$bytes attr-dict";
+}
+
+def Tile_ClusterSizeOp : Tile_LaunchOp<"cluster_size"> {
+  let summary = "Says how many blocks along x make a cluster";
+  let description = [{
+    Lets the size depend on the arguments, up to the hint `cluster`. The launch
+    computes it as for `tile.grid`, and `gpu.cluster_dim_blocks` returns it.
+
+    ```mlir
+    tile.cluster_size %blocks
+    ```
+  }];
+  let arguments = (ins Index:$blocks);
+  let assemblyFormat = "$blocks attr-dict";
+}
+
+def Tile_ReservePartsOp : Tile_LaunchOp<"reserve_parts"> {
+  let summary = "Says how many partial sums the workspace holds";
+  let description = [{
+    Makes room for the parts of all the sums of a `tile.join`. The launch
+    computes their number as for `tile.grid`. If it is 0 there is no workspace.
+
+    ```mlir
+    tile.reserve_parts %count
+    ```
+  }];
+  let arguments = (ins Index:$count);
+  let assemblyFormat = "$count attr-dict";
+}
+
+def Tile_SupplyOp : Tile_LaunchOp<"supply"> {
+  let summary = "Has the launch compute a value for the kernel";
+  let description = [{
+    The launch computes the value as for `tile.grid`, and `tile.supplied` gives
+    it to the running kernel.
+
+    ```mlir
+    tile.supply "tiles" = %tiles
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, Index:$value);
+  let assemblyFormat = "$name `=` $value attr-dict";
+}
+
+def Tile_SuppliedOp : Tile_Op<"supplied", [Pure]> {
+  let summary = "Returns a value that the launch has computed";
+  let description = [{
+    The kernel must have one `tile.supply` of that name.
+
+    ```mlir
+    %tiles = tile.supplied "tiles"
+    ```
+  }];
+  let arguments = (ins StrAttr:$name);
+  let results = (outs Index:$value);
+  let assemblyFormat = "$name attr-dict";
+}
+
+def Tile_MultiprocessorsOp : Tile_Op<"multiprocessors", [Pure]> {
+  let summary = "Returns how many multiprocessors the device has";
+  let description = [{
+    Only the launch knows this, so the result is for `tile.grid` and its like.
+
+    ```mlir
+    %blocks = tile.multiprocessors
+    ```
+  }];
+  let results = (outs Index:$count);
+  let assemblyFormat = "attr-dict";
+}
+
+def Tile_GivenGridOp : Tile_Op<"given_grid", [Pure]> {
+  let summary = "Returns an extent of the grid that the caller gives";
+  let description = [{
+    Lets a `tile.grid` follow from the caller's. Only the launch knows it.
+
+    ```mlir
+    %columns = tile.given_grid along 1
+    ```
+  }];
+  let arguments = (ins
+    ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<2>]>:$dim);
+  let results = (outs Index:$extent);
+  let assemblyFormat = "`along` $dim attr-dict";
 }
 
 def Tile_SameSizeOp : Tile_LaunchOp<"same_size"> {

@@ -64,7 +64,9 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments,
 
     `via` says what moves the data: `tma` or `cp_async` into a ring, or
     `threads` into their registers. Without it, `--tile-plan-copies` decides.
-    The hint `stages` overrides the kernel's for this load's ring.
+    The hint `stages` overrides the kernel's for this load's ring, and `evict`
+    says how soon what TMA reads leaves the L2 cache. `multicast` is as for
+    `ring.fill`.
 
     ```mlir
     %a = tile.load %tiles[%m, %k] : !tile.partition<128x64, memref<?x?xf16>>
@@ -85,11 +87,14 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments,
     Variadic<Tile_Index>:$indices,
     Optional<AnyType>:$padding,
     OptionalAttr<Tile_CopyEngine>:$via,
-    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<65536>]>>:$stages);
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<65536>]>>:$stages,
+    OptionalAttr<Tma_Eviction>:$evict,
+    UnitAttr:$multicast);
   let results = (outs AnyStaticShapeTensor:$tile);
   let assemblyFormat = [{
     $partition `` custom<Indices>($indices, type($indices)) (`pad` $padding^)?
-    (`via` $via^)? attr-dict `:` qualified(type($partition))
+    (`via` $via^)? (`multicast` $multicast^)? (`evict` $evict^)? attr-dict `:`
+    qualified(type($partition))
     `` custom<ElementOf>(type($padding), ref($padding), ref(type($partition)))
     `` custom<TileOf>(type($tile), ref(type($partition)))
   }];
@@ -102,6 +107,7 @@ def Tile_StoreOp : Tile_Op<"store", [Tile_CopyOpInterface,
     The indices and the tile's type are as for `tile.load`, and the positions in
     a list must differ. Elements outside the array are skipped. The source is a
     tensor or a view of shared memory, and goes `via tma` or `via threads`.
+    `evict` is as for `tile.load`.
 
     An `async` store is a store of a view `via tma` that is only started: it is
     complete, and the view free, after a `tma.store_wait`.
@@ -115,11 +121,12 @@ def Tile_StoreOp : Tile_Op<"store", [Tile_CopyOpInterface,
     Tile_PartitionType:$partition,
     Variadic<Tile_Index>:$indices,
     OptionalAttr<Tile_CopyEngine>:$via,
-    UnitAttr:$async);
+    UnitAttr:$async,
+    OptionalAttr<Tma_Eviction>:$evict);
   let assemblyFormat = [{
     (`async` $async^)? $tile `,` $partition
-    `` custom<Indices>($indices, type($indices)) (`via` $via^)? attr-dict `:`
-    qualified(type($partition))
+    `` custom<Indices>($indices, type($indices)) (`via` $via^)?
+    (`evict` $evict^)? attr-dict `:` qualified(type($partition))
     `` custom<TileOf>(type($tile), ref(type($partition)))
   }];
   let hasVerifier = 1;

@@ -48,6 +48,73 @@ def TileSimplifyPass : Pass<"tile-simplify", "::tilering::tile::KernelOp"> {
   ];
 }
 
+def TileFoldScalesPass
+    : Pass<"tile-fold-scales", "::tilering::tile::KernelOp"> {
+  let summary = "Moves positive factors past masks and maxima";
+  let description = [{
+    A product of a tile and a positive constant that may `contract` moves past
+    selects and maxima, which changes no bit. The difference from a maximum that
+    `exp2` takes is then one fused multiply-add.
+  }];
+}
+
+def TileSkipMasksPass : Pass<"tile-skip-masks", "::tilering::tile::KernelOp"> {
+  let summary = "Masks a tile only in the steps that need it";
+  let description = [{
+    In a loop with a product, a select of tiles whose condition compares
+    positions and scalars goes under a test of scalars alone, which passes it by
+    whenever every element would take the same side.
+  }];
+  let dependentDialects = ["::mlir::scf::SCFDialect"];
+}
+
+def TileKeepTilesPass : Pass<"tile-keep-tiles", "::tilering::tile::KernelOp"> {
+  let summary = "Loads once what several loops would each load";
+  let description = [{
+    Where loops without a product go over the same row of tiles one after
+    another, the first `keep` tiles are all loaded before the first loop, and stay
+    in registers. A row that is no longer is read in one pass.
+
+    Such a kernel does without TMA by default, and any kernel of simple loops
+    without a product does without roles.
+  }];
+  let dependentDialects = [
+    "::mlir::memref::MemRefDialect",
+    "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def TileMergeStepsPass
+    : Pass<"tile-merge-steps", "::tilering::tile::KernelOp"> {
+  let summary = "Makes one deep product of several shallow ones";
+  let description = [{
+    A loop that does nothing but sum the products of all the tiles along a row
+    of one array and a column of another gets tiles that are `merge` times as
+    deep. The terms keep their order.
+  }];
+}
+
+def TileScheduleBlocksPass
+    : Pass<"tile-schedule-blocks", "::tilering::tile::KernelOp"> {
+  let summary = "Decides which block runs which place of the grid, and when";
+  let description = [{
+    Rewrites the sequential program for a grid of one dimension, as the hints
+    `persistent`, `band`, `multicast` and `split` or their defaults say. The
+    launch picks the number of blocks, of parts and of blocks in a cluster, so one
+    code serves all sizes.
+
+    A kernel stays as it is if it has clusters of its own, any op of `ring` or
+    `tma`, or an atomic that is not relaxed.
+  }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false", "Explain each decision">,
+  ];
+  let dependentDialects = [
+    "::mlir::gpu::GPUDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
 def TileAddVariantsPass : Pass<"tile-add-variants", "::mlir::ModuleOp"> {
   let summary = "Adds kernels for the arrays that the copy engine cannot take";
   let description = [{

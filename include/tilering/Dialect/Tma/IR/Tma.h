@@ -67,6 +67,10 @@ bool holdsPointer(mlir::Type type);
 /// cannot have them.
 ViewType withLayoutOf(ViewType part, ViewType whole);
 
+/// Returns the one dimension along which `view`, which has a layout and more
+/// than one element, falls into contiguous parts.
+int64_t getOutermostDim(ViewType view);
+
 /// Returns true if `op` gives its block a way into another.
 bool reachesPeers(mlir::Operation *op);
 

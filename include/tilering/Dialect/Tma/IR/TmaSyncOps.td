@@ -65,6 +65,9 @@ def Tma_ArriveOp : Tma_Op<"arrive", [Tma_OrdersMemory]> {
     are given. An elected thread arrives on behalf of its warp or group: the
     earlier accesses of all those threads are ordered before the arrival. The
     mbarrier may be a peer's, and they are then released to the whole cluster.
+    With `shared`, only those to the block's own shared memory are, which is much
+    faster. With `relaxed` none is: a peer learns only that the products which the
+    thread has awaited are over.
 
     ```mlir
     tma.arrive %full expect 49152
@@ -73,14 +76,17 @@ def Tma_ArriveOp : Tma_Op<"arrive", [Tma_OrdersMemory]> {
   }];
   let arguments = (ins
     Arg<Tma_AnyMBarrier, "", [MemRead, MemWrite]>:$mbarrier,
-    OptionalAttr<Tma_Count<1>>:$bytes);
+    OptionalAttr<Tma_Count<1>>:$bytes,
+    UnitAttr:$shared,
+    UnitAttr:$relaxed);
   let builders = [
     OpBuilder<(ins "::mlir::Value":$mbarrier), [{
       build($_builder, $_state, mbarrier, ::mlir::IntegerAttr());
     }]>
   ];
   let assemblyFormat = [{
-    $mbarrier (`expect` $bytes^)? attr-dict `` custom<MBarrier>(type($mbarrier))
+    $mbarrier (`expect` $bytes^)? (`shared` $shared^)?
+    (`relaxed` $relaxed^)? attr-dict `` custom<MBarrier>(type($mbarrier))
   }];
 }
 
@@ -93,7 +99,8 @@ def Tma_WaitOp : Tma_Op<"wait", [Tma_OrdersMemory]> {
 
     A thread can wait only at its own block's mbarriers. With `cluster` it also
     sees what other blocks did before they signalled; `--tma-guard-cluster` adds
-    that wherever they can.
+    that wherever they can. With `shared` as well it sees only what they did to
+    shared memory, and keeps the L1 cache.
 
     ```mlir
     tma.wait %full parity %phase
@@ -102,9 +109,11 @@ def Tma_WaitOp : Tma_Op<"wait", [Tma_OrdersMemory]> {
   let arguments = (ins
     Arg<Tma_MBarrierType, "", [MemRead]>:$mbarrier,
     I32:$parity,
-    UnitAttr:$cluster);
+    UnitAttr:$cluster,
+    UnitAttr:$shared);
   let assemblyFormat = [{
-    $mbarrier `parity` $parity (`cluster` $cluster^)? attr-dict
+    $mbarrier `parity` $parity (`cluster` $cluster^)? (`shared` $shared^)?
+    attr-dict
   }];
 }
 
