@@ -7,7 +7,7 @@ import inspect
 import operator
 from collections.abc import Callable, Mapping
 from types import FunctionType
-from typing import Any, TypedDict, Unpack, overload
+from typing import Any, TypedDict, Unpack, get_type_hints, overload
 
 from tilering import _frontend, _runtime
 from tilering._captures import find_captures, remember_sources
@@ -25,10 +25,21 @@ class Hints(TypedDict, total=False):
     tma: bool | None
     occupancy: int | None
     cluster: int | None
+    persistent: bool | None
+    multiprocessors: int | None
+    band: int | None
+    multicast: bool | None
+    split: int | None
+    batch_invariant: bool | None
+    merge: int | None
+    overlap: bool | None
+    pingpong: bool | None
+    slices: int | None
+    keep: int | None
+    early_launch: bool | None
 
 
-_HINTS = tuple(Hints.__annotations__)
-_SWITCHES = ("specialize", "tma")
+_HINTS = get_type_hints(Hints)
 
 
 class Kernel(Launchable):
@@ -129,8 +140,8 @@ def kernel(
 ) -> Kernel | Callable[[Callable[..., object]], Kernel]:
     """Makes a function a kernel, to be launched as `function[grid](...)`.
 
-    The hints are `warps`, `stages`, `specialize`, `tma`, `occupancy` and `cluster`. A
-    launch may override one by keyword, unless a parameter has that name.
+    The hints, such as `warps` and `stages`, are those of `tile.kernel`. A launch may
+    override one by keyword, unless a parameter has that name.
     """
     if function is None:
         return functools.partial(Kernel, hints=hints)
@@ -172,14 +183,17 @@ def _check_hints(hints: Mapping[str, Any]) -> dict[str, int | bool]:
             raise TypeError(f"{name!r} is not one of the hints {', '.join(_HINTS)}")
         if value is None:
             continue
-        if name in _SWITCHES:
+        least = 0 if name == "keep" else 1
+        if _HINTS[name] == bool | None:
             if not isinstance(value, bool):
                 raise TypeError(f"the hint {name!r} must be a bool, not {value!r}")
             checked[name] = value
         elif isinstance(value, bool) or not hasattr(value, "__index__"):
             raise TypeError(f"the hint {name!r} must be an integer, not {value!r}")
-        elif not 0 < value < 2**31:
-            raise ValueError(f"the hint {name!r} must be 1 to 2**31 - 1, not {value}")
+        elif not least <= value < 2**31:
+            raise ValueError(
+                f"the hint {name!r} must be {least} to 2**31 - 1, not {value}"
+            )
         else:
             checked[name] = operator.index(value)
     return checked

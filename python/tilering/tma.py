@@ -26,7 +26,7 @@ from tilering._language.builder import (
     static,
 )
 from tilering._language.launch import cluster_rank
-from tilering._language.memory import combination
+from tilering._language.memory import EVICTIONS, combination
 from tilering._language.shared import TileSpec, View, read_specs, view_type
 from tilering._language.tile import as_integer
 
@@ -45,7 +45,6 @@ __all__ = [
 ]
 
 _SCOPES = ["warp", "group", "block", "cluster"]
-_EVICTIONS = ["first", "normal", "last", "unchanged"]
 _REDUCTIONS = ["add", "min", "max", "umin", "umax", "inc", "dec", "and", "or", "xor"]
 
 
@@ -215,7 +214,7 @@ class TensorMap(Handle):
             [_value_of(signal, MBarrier)],
             _integers(() if multicast is None else multicast, "a mask", dtypes.int16),
         )
-        policy = case("evict", evict, _EVICTIONS)
+        policy = case("evict", evict, EVICTIONS)
         emit_all("tma.load", operands, operandSegmentSizes=sizes, evict=policy)
 
     def store(
@@ -235,7 +234,7 @@ class TensorMap(Handle):
             "tma.store",
             [self._check(view), self._value, *place],
             reduce=combination("reduce", reduce, _REDUCTIONS, self.dtype),
-            evict=case("evict", evict, _EVICTIONS),
+            evict=case("evict", evict, EVICTIONS),
         )
 
     def prefetch(self, coordinates: Any = None, *, offsets: Any = ()) -> None:

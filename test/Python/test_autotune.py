@@ -75,6 +75,15 @@ class AutotuneTest(LaunchTest):
         self.assertEqual(self.launch(tr.autotune(CONFIGS)(increment)), [64])
         self.assertGreater(len(self.launch(tr.autotune(CONFIGS[::-1])(increment))), 1)
 
+    def test_schedules_are_searched_like_any_hint(self):
+        schedules = [
+            {"BLOCK": 32, "keep": 0, "early_launch": True},
+            {"BLOCK": 64, "persistent": True, "multiprocessors": 3},
+        ]
+        tuned = tr.autotune(schedules)(increment)
+        self.assertEqual(set(self.launch(tuned)), {32, 64})
+        self.assertEqual(tuned.best_config, schedules[1])
+
     def test_each_bucket_is_tuned_once(self):
         tuned = tr.autotune(CONFIGS, key=lambda a: a["x"].shape[0] // 100)(increment)
         self.assertEqual(self.launch(tuned, 110)[-1], 64)

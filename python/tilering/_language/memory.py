@@ -34,6 +34,7 @@ from tilering._language.tile import (
 )
 
 ENGINES = ["threads", "tma", "cp_async"]
+EVICTIONS = ["first", "normal", "last", "unchanged"]
 _ATOMICS = ["add", "min", "max", "umin", "umax", "and", "or", "xor", "exchange"]
 _ORDERS = ["relaxed", "acquire", "release", "acq_rel"]
 
@@ -92,12 +93,14 @@ def load(
     padding: Number = 0,
     via: str | None = None,
     stages: int | None = None,
+    evict: str | None = None,
 ) -> Tile:
     """Returns a tile of an array. Elements outside the array read as `padding`.
 
     `index` counts tiles. An entry may instead be a tile that lists, in elements, the
     position of each slice along its axis. A `shape` of lower rank is for the last
     axes. `via` is "tma", "cp_async" or "threads", and `stages` overrides the hint.
+    `evict` is as for `tilering.tma`, if TMA moves the tile.
     """
     shape = static_shape(shape)
     partition, indices = locate(array, index, shape)
@@ -109,12 +112,19 @@ def load(
         operandSegmentSizes=sizes,
         via=case("via", via, ENGINES),
         stages=integer(stages),
+        evict=case("evict", evict, EVICTIONS),
     )
     return from_memory(value, shape, array.dtype)
 
 
 def store(
-    array: Array, /, index: Any, tile: Number | View, *, via: str | None = None
+    array: Array,
+    /,
+    index: Any,
+    tile: Number | View,
+    *,
+    via: str | None = None,
+    evict: str | None = None,
 ) -> None:
     """Writes a tile to the place that `load` reads, as far as it is in the array."""
     shape = tile.shape if isinstance(tile, View) else shape_of(tile)
@@ -123,7 +133,12 @@ def store(
         value = tile._value_for(array)
     else:
         value = to_tensor(to_memory(tile, array.dtype, shape), squeeze(shape) or (1,))
-    emit_all("tile.store", [value, partition, *indices], via=case("via", via, ENGINES))
+    emit_all(
+        "tile.store",
+        [value, partition, *indices],
+        via=case("via", via, ENGINES),
+        evict=case("evict", evict, EVICTIONS),
+    )
 
 
 class _Places:

@@ -6,8 +6,9 @@ from typing import Any
 import tilering as tr
 from tilering.ops._outputs import empty_like
 
-_KEYS = 64
+_KEYS = 128
 _WIDTHS = (64, 128)
+_SMALLEST_FLOAT32 = 2.0**-126
 
 
 def _check(q: tr.Array, k: tr.Array, v: tr.Array, out: tr.Array) -> None:
@@ -21,13 +22,19 @@ def _check(q: tr.Array, k: tr.Array, v: tr.Array, out: tr.Array) -> None:
     assert q.shape[3] == k.shape[3], "the heads of q and k must be as wide"
 
 
+def _narrow(distance: Any) -> Any:
+    """No tile reaches further, and masks of 32 bits are cheaper."""
+    return tr.minimum(distance, 1 << 20).astype(tr.int32)
+
+
 @tr.kernel
 def _attention(
     q: tr.Array,
     k: tr.Array,
     v: tr.Array,
     out: tr.Array,
-    scale: float,
+    factor: float,
+    is_positive: bool,
     group: int,
     causal: bool,
     width: tr.Const,
@@ -39,21 +46,24 @@ def _attention(
     m, head, batch = tr.block_id(0), tr.block_id(1), tr.block_id(2)
     query = tr.load(q, (batch, head, m, 0), (queries, width))
     end = tr.minimum(k.shape[2], (m + 1) * queries) if causal else k.shape[2]
-    # How many keys each query sees.
-    seen = tr.full((queries, 1), end, tr.int32)
-    if causal:
-        own = tr.arange(queries, dtype=tr.int32)[:, None] + m * queries
-        seen = tr.minimum(seen, own + 1)
+    keys = tr.arange(_KEYS, dtype=tr.int32)
+    ahead = keys - tr.arange(queries, dtype=tr.int32)[:, None]
+    # Only a positive factor can wait until after the mask and the maximum.
+    late = factor if is_positive else 1
 
     peak = tr.full((queries, 1), -math.inf, tr.float32)
     total, mixed = tr.zeros((queries, 1)), tr.zeros((queries, width))
     for n in range(tr.cdiv(end, _KEYS)):
         at = (batch, head // group, n, 0)
-        scores = query @ tr.load(k, at, (_KEYS, width)).T * (scale * math.log2(math.e))
-        is_seen = tr.arange(_KEYS, dtype=tr.int32) < seen - n * _KEYS
+        scores = query @ tr.load(k, at, (_KEYS, width)).T
+        if not is_positive:
+            scores *= factor
+        is_seen = keys < _narrow(end - n * _KEYS)
+        if causal:
+            is_seen &= ahead <= _narrow(m * queries - n * _KEYS)
         scores = tr.where(is_seen, scores, -math.inf)
-        new_peak = tr.maximum(peak, scores.max(1, keepdims=True))
-        weights = tr.exp2(scores - new_peak, approx=True)
+        new_peak = tr.maximum(peak, scores.max(1, keepdims=True) * late)
+        weights = tr.exp2(tr.fma(scores, late, -new_peak), approx=True)
         decay, peak = tr.exp2(peak - new_peak, approx=True), new_peak
         total = tr.fma(total, decay, weights.sum(1, keepdims=True))
         values = tr.load(v, at, (_KEYS, width))
@@ -88,5 +98,7 @@ def attention(
     scale = max(q.shape[3], 1) ** -0.5 if scale is None else float(scale)
     group = max(q.shape[1] // max(k.shape[1], 1), 1)
     out = empty_like(q, q.shape) if out is None else out
-    _attention(q, k, v, out, scale, group, bool(causal), width)
+    factor = scale * math.log2(math.e)
+    is_positive = factor >= _SMALLEST_FLOAT32
+    _attention(q, k, v, out, factor, is_positive, group, bool(causal), width)
     return out
