@@ -48,6 +48,13 @@ class CountsTest(unittest.TestCase):
         for row in self.find("barriers", "") + self.find("in flight", "gemm sm_90a"):
             self.assertTrue(row.is_met, row)
 
+    def test_our_loops_are_within_their_budgets(self):
+        rows = self.find("Main loop", "gemm") + self.find(
+            "Main loop", "attention sm_90a"
+        )
+        for row in rows + self.find("MUFU.EX2", "attention sm_90a"):
+            self.assertTrue(row.is_met, row)
+
     def test_the_defects_of_the_pinned_triton_are_found(self):
         for row in self.find("barriers", "gemm sm_90a"):
             self.assertEqual(row.peers["Triton"]["barriers"], 3)

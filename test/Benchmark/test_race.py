@@ -119,14 +119,6 @@ class JudgeTest(unittest.TestCase):
 
 
 class SourceTest(unittest.TestCase):
-    def test_hints_join_or_replace_the_kernels_own(self):
-        source = "tile.kernel @k(%A: f32,\n   %B: f32) {\n}\n"
-        source = sources.add_hints(source, {"warps": 4, "tma": False})
-        source = sources.add_hints(source, {"warps": 8, "order": "rows"})
-        self.assertIn(
-            'f32) attributes {tma = false, warps = 8, order = "rows"} {\n', source
-        )
-
     def test_tiles_change(self):
         self.assertEqual(
             sources.read_gemm_tile(sources.gemm((64, 64, 16))), (64, 64, 16)

@@ -15,6 +15,9 @@ from Benchmark.speed.table import Row, Value
 from Benchmark.speed.variants import HOPPER
 from harness import sass
 
+#: Of 128 by 128, over eight warps.
+_SCORES_OF_A_THREAD = 64
+
 
 @dataclass(frozen=True)
 class _Code:
@@ -91,6 +94,12 @@ def _compare(subject: Subject, ours: _Code, peer: _Code) -> Iterator[Row]:
         f"at most {budget}" if budget else "",
         main.instructions_per(subject.step) <= budget if budget else None,
     )
+    if main.longest > len(main.path):
+        yield Row(
+            "The same in a step that needs its mask",
+            subject.name,
+            main.longest * subject.step / main.multiply_adds,
+        )
     if producer := ours.report.producer:
         yield Row(
             "Producer loop, instructions for each copy",
@@ -101,14 +110,15 @@ def _compare(subject: Subject, ours: _Code, peer: _Code) -> Iterator[Row]:
     yield make_row("Epilogue, instructions", lambda code: len(code.report.epilogue))
     if subject.target == HOPPER and main.exponentials:
         yield make_row(
-            "MUFU.EX2 between a product's issue and its wait, percent",
+            "MUFU.EX2 between a product's issue and its wait, in a standard step",
             lambda code: (
-                100
-                * code.report.main.overlapped_exponentials
-                / code.report.main.exponentials
+                code.report.main.overlapped_exponentials
+                * subject.step
+                / code.report.main.multiply_adds
             ),
-            "100",
-            main.overlapped_exponentials == main.exponentials,
+            f"{_SCORES_OF_A_THREAD}, one for each score",
+            main.overlapped_exponentials * subject.step
+            >= _SCORES_OF_A_THREAD * main.multiply_adds,
         )
     elif subject.target == HOPPER:
         yield make_row(

@@ -1,14 +1,11 @@
 """The examples, rewritten for other tiles, types and hints."""
 
-import json
 import math
 import re
-from collections.abc import Mapping
 
 import harness
 
 Tile = tuple[int, ...]
-Hint = bool | int | str
 
 
 class SourceError(Exception):
@@ -42,22 +39,6 @@ def _reshape(source: str, old: list[Tile], new: list[Tile]) -> str:
     return re.sub(
         r"(?<=<)[\dx]*\d(?=[x,])", lambda match: shapes.get(match[0], match[0]), source
     )
-
-
-def add_hints(source: str, hints: Mapping[str, Hint]) -> str:
-    """Gives the kernel these attributes, in the place of any of the same name."""
-    if not hints:
-        return source
-    match = re.search(
-        r"(?m)^tile\.kernel [^{]*?\)(\s*attributes \{(.*)\})? \{$", source
-    )
-    if not match:
-        raise SourceError("the example has no tile.kernel")
-    own = match[2].split(",") if match[2] else []
-    entries = [each.strip() for each in own if each.split()[0] not in hints]
-    entries += [f"{name} = {json.dumps(value)}" for name, value in hints.items()]
-    head = source[: match.start(1) if match[1] else match.end() - len(" {")]
-    return f"{head} attributes {{{', '.join(entries)}}} {{{source[match.end() :]}"
 
 
 def read_gemm_tile(source: str) -> Tile:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import harness
 from Benchmark.speed import sources
-from Benchmark.speed.sources import Hint, Tile
+from Benchmark.speed.sources import Tile
+from harness import Hint
 
 HOPPER, BLACKWELL = "sm_90a", "sm_120a"
 
@@ -30,9 +31,12 @@ class Variant:
 #: Tiles are M, N, K. The narrow ones fill the chip when M is 128.
 GEMM = [
     Variant(),
-    Variant(128, 256, 64, only=HOPPER),
+    Variant(multicast=True, only=HOPPER),
+    Variant(multicast=False, band=8),
     Variant(256, 128, 64, only=HOPPER),
     Variant(128, 128, 64),
+    Variant(128, 128, 64, pingpong=True, only=HOPPER),
+    Variant(64, 256, 64, pingpong=True, only=HOPPER),
     Variant(128, 64, 64),
     Variant(64, 64, 128),
 ]
@@ -41,14 +45,14 @@ GEMM_FP8 = [Variant(128, 128, 128), Variant(128, 64, 128), Variant(64, 64, 256)]
 GEMM_FP8_FAST = [*GEMM_FP8, Variant(128, 256, 128, only=HOPPER)]
 GEMM_FP8_SCALED = [Variant()]
 #: Tiles are queries, keys.
-ATTENTION_64 = [Variant(), Variant(128, 128), Variant(192, 128, only=HOPPER)]
-ATTENTION_128 = [Variant(), Variant(128, 128, only=HOPPER)]
+ATTENTION_128 = [Variant(), Variant(128, 64), Variant(pingpong=True, only=HOPPER)]
+ATTENTION_64 = [*ATTENTION_128, Variant(192, 128, only=HOPPER)]
 #: The tile is the part of a row that one step takes.
 ROWS = [
     Variant(),
-    Variant(specialize=False, stages=2),
-    Variant(4096, specialize=False, stages=2),
-    Variant(8192, specialize=False, stages=2, warps=8),
+    Variant(keep=0),
+    Variant(4096, warps=8),
+    Variant(8192, warps=32, keep=4),
 ]
 
 
@@ -62,7 +66,7 @@ class Program:
 
     def compile(self, variant: Variant, target: str) -> Path:
         """Returns a bundle, which in the kit is already there. It may spill."""
-        source = sources.add_hints(self.write(variant.tile), variant.hints)
+        source = harness.with_hints(self.write(variant.tile), **variant.hints)
         return harness.compile_kernel(source, target, allow_warning="ptxas").bundle
 
 
