@@ -57,6 +57,9 @@ int64_t cost::getMergedSteps(tile::MmaOp product, int64_t stepBytes) {
   auto kernel = product->getParentOfType<tile::KernelOp>();
   if (kernel.getMerge() || kernel.getStages())
     return kernel.getMerge().value_or(1);
+  // What the kernel takes for itself may leave no room for deeper stages.
+  if (holds(kernel, llvm::IsaPred<tile::ReserveSharedOp, tma::AllocOp>))
+    return 1;
   int64_t room = getSharedBytes(kernel) - 2 * getMaxSliceBytes(kernel);
   int64_t steps =
       std::min(widestSwizzle / (product.getDepth() * product.getOperandBytes()),

@@ -161,6 +161,17 @@ bool LaunchProgram::canCompute(Value value) {
   return !LaunchProgram(variant).findObstacle(value);
 }
 
+bool LaunchProgram::canAlwaysCompute(Value value) {
+  Variant variant;
+  auto mayBeNegative = [](const Step &step) {
+    return step.kind == Kind::Scalar || step.kind == Kind::Sub ||
+           step.value < 0;
+  };
+  return !LaunchProgram(variant).findObstacle(value) &&
+         (variant.assumptions.empty() ||
+          llvm::none_of(variant.steps, mayBeNegative));
+}
+
 LogicalResult LaunchProgram::addAssumption(tile::AssumeOp assume) {
   std::string reason = ("the assumption" + describePlace(assume.getLoc()) +
                         ": " + assume.getMessage())

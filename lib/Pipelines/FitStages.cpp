@@ -95,9 +95,11 @@ private:
     FailureOr<int64_t> bytes =
         measure(kernel, kernel.getStages().value_or(cost::minPersistentStages));
     if (succeeded(bytes) && *bytes > available) {
-      // Only the output of a block that ends can take the place of its rings.
+      // Only the output of a lone block that ends can take its rings' place.
       if (!kernel.getPersistent())
         kernel.setPersistent(false);
+      if (!kernel.getMulticast())
+        kernel.setMulticast(false);
       bytes = measure(kernel, 1);
     }
     if (failed(bytes))

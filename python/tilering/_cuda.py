@@ -39,5 +39,7 @@ def import_torch(purpose: str) -> Any:
 
 def allocate(size: int, device: int) -> Any:
     """Returns a tensor of `size` bytes for the current stream, or its graph."""
-    torch = import_torch("to allocate the kernel's workspace")
+    torch = import_torch(
+        "to allocate the workspace of split sums, unless batch_invariant=True"
+    )
     return torch.empty(size, dtype=torch.uint8, device=f"cuda:{device}")

@@ -100,6 +100,13 @@ class PingPongTest(ScheduleTest):
         # Blocks get odd and even numbers of places.
         self.check(multiprocessors=2, pingpong=True, multicast=False)
 
+    def test_steps_that_the_launch_gives(self):
+        source = harness.example("gemm_split_k.mlir")
+        a, b = integers(130, 200), integers(200, 72)
+        for kernel in self.hinted(source, persistent=True, pingpong=True):
+            c = kernel.run(a, b, np.zeros((130, 72), "f4"), 3)[2]
+            self.assert_equal(c, product(a, b))
+
     def test_with_pairs_and_parts(self):
         self.check(multiprocessors=2, pingpong=True, multicast=True, split=2)
 
@@ -117,6 +124,18 @@ class SplitTest(ScheduleTest):
         for kernel in self.hinted(source, split=4):
             c = kernel.run(a, b, garbage(130, 72, dtype="i4"))[2]
             self.assert_equal(c, product(a, b.T))
+
+    def test_a_negative_scalar_in_an_unsigned_bound(self):
+        source = edit(GEMM, "%C: !matrix)", "%C: !matrix, %limit: index)")
+        source = edit(
+            source,
+            "  %product = scf.for %k = %c0 to %steps",
+            "  %end = arith.minui %steps, %limit : index\n"
+            "  %product = scf.for %k = %c0 to %end",
+        )
+        a, b = integers(2, 8, 72, dtype="f4")
+        for kernel in self.hinted(source):
+            self.assert_equal(kernel.run(a, b, garbage(8, 8), -1)[2], product(a, b.T))
 
     def test_epilogue_sees_the_whole_sum(self):
         for kernel in self.hinted(harness.example("gemm_bias_relu.mlir"), split=2):

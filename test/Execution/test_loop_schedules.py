@@ -49,6 +49,41 @@ class ChainTest(KernelTest):
                 self.assertEqual(len(results), 1, f"{name} on {target}")
 
 
+def fill_values(cursor, step):
+    return f"""%v = ring.acquire %values[{cursor}] : !ring
+    ring.fill %v from %v_tiles[{step}, %c0] via cp_async : !tiles
+    ring.commit %values[{cursor}] : !ring"""
+
+
+class ChainByHandTest(KernelTest):
+    def check(self, edits):
+        source = harness.inputs("chain_by_hand.mlir")
+        for old, new in edits.items():
+            source = edit(source, old, new)
+        q, (k, v) = integers(64, 64), integers(2, 5, 64, 64)
+        arguments = q, k.reshape(-1, 64), v.reshape(-1, 64), garbage(64, 64), garbage(5)
+        for kernel in self.default_kernels(source):
+            expected = product(2 * product(q, k), v).sum(0)
+            self.assert_equal(kernel.run(*arguments)[3], expected)
+
+    def test_a_wait_stays_before_the_read_that_it_orders(self):
+        self.check({"// After the keys.": fill_values("%at", "%j")})
+
+    def test_a_producer_that_needs_its_stage_back_early(self):
+        ahead = "%j1 = arith.addi %j, %c1 : index\n" + fill_values("%next", "%j1")
+        self.check(
+            {
+                "// Before the loop.": fill_values("%start", "%c0").replace(
+                    "%v ", "%first "
+                ),
+                "// Before the keys.": ahead,
+                "memref.load %S[%j] : memref<?xf32>": "arith.constant 2.0 : f32",
+                "// After the loop.": "%last = ring.wait %values[%end] : !ring\n"
+                "ring.release %values[%end] : !ring",
+            }
+        )
+
+
 class MaskTest(KernelTest):
     def check(self, predicate, compare, dtype, shows):
         sides = "%term, %zero" if shows else "%zero, %term"
@@ -84,6 +119,11 @@ class StepTest(KernelTest):
     def test_merged_steps_may_pass_the_end(self):
         source = harness.example("gemm_bias_relu.mlir").replace("256", "64")
         self.check_gemm(harness.with_hints(source, merge=3))
+
+    def test_reserved_memory_leaves_no_room_to_merge(self):
+        reserve = "%bytes = arith.constant 70000 : index\ntile.reserve_shared %bytes\n"
+        source = harness.example("gemm_bias_relu.mlir").replace("256", "64")
+        self.check_gemm(edit(source, "%m = gpu", f"{reserve}%m = gpu"))
 
     def test_fragments_of_no_step_leave_no_trace(self):
         # A first step that multiplied infinities by zeros would give NaN.

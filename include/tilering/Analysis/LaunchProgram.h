@@ -28,6 +28,8 @@ public:
   static bool canCheck(tile::AssumeOp assume);
   /// The same for a value of the kernel's own body.
   static bool canCompute(mlir::Value value);
+  /// Returns true if computing `value` also refuses no scalar for its sign.
+  static bool canAlwaysCompute(mlir::Value value);
 
 private:
   /// Translates `value`, or returns the op that the launch cannot compute.

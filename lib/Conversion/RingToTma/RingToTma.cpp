@@ -60,6 +60,8 @@ private:
   bool isFedByCopies;
   /// Whether the blocks of a cluster fill each other's stages.
   bool isShared = false;
+  /// Whether such a ring may also order its roles' accesses to an array.
+  bool ordersGlobalMemory = false;
   /// Whether nothing but `wgmma` reads them.
   bool isReadByProducts;
   Value stages, mbarriers;
@@ -88,6 +90,22 @@ RingLowering::RingLowering(ring::CreateOp ring, RingUses ringUses)
           })),
       isReadByProducts(llvm::all_of(uses.waits, onlyFeedsWarpgroups)) {}
 
+/// Returns true if one role writes an array that another accesses.
+static bool rolesShareArrays(tile::KernelOp kernel) {
+  MemoryRoots roots;
+  DenseMap<Value, DenseSet<Operation *>> groups;
+  DenseSet<Value> written;
+  kernel.walk([&](Operation *op) {
+    for (auto [root, isWrite] : roots.getAccesses(op)) {
+      groups[root].insert(getThreadGroup(op));
+      if (isWrite && isGlobal(root))
+        written.insert(root);
+    }
+  });
+  return llvm::any_of(written,
+                      [&](Value root) { return groups[root].size() > 1; });
+}
+
 /// Sharing needs a multicast in every stage. Only that keeps a block from
 /// releasing a stage twice before its peer has once.
 void RingLowering::chooseScope() {
@@ -101,6 +119,8 @@ void RingLowering::chooseScope() {
           return fill->getBlock() == acquire->getBlock() && multicasts(fill);
         });
       });
+  ordersGlobalMemory =
+      isShared && rolesShareArrays(ring->getParentOfType<tile::KernelOp>());
   for (ring::AcquireOp acquire : uses.acquires)
     for (Operation *user : acquire->getUsers())
       if (auto fill = dyn_cast<ring::FillOp>(user))
@@ -173,11 +193,11 @@ RingLowering::Stage RingLowering::emitStage(ImplicitLocOpBuilder &b,
   return stage;
 }
 
-/// Of a peer's accesses, a ring orders only those to its stages.
+/// Acquiring only shared memory keeps the L1 cache.
 void RingLowering::emitWait(ImplicitLocOpBuilder &b, Value mbarrier,
                             Value parity) const {
   tma::WaitOp::create(b, mbarrier, parity, /*cluster=*/isShared,
-                      /*shared=*/isShared);
+                      /*shared=*/isShared && !ordersGlobalMemory);
 }
 
 /// Returns the commit of `acquire` if exactly its fills run in between.

@@ -37,9 +37,12 @@ def _sum_type(dtype: tr.DType) -> tr.DType:
     return tr.float32 if dtype.kind == "f" else tr.int32
 
 
-def matmul(a: Any, b: Any, /, *, out: Any = None) -> Any:
-    """Returns `a @ b` for two matrices. Sums are kept in 32 bits or more."""
+def matmul(a: Any, b: Any, /, *, out: Any = None, batch_invariant: bool = False) -> Any:
+    """Returns `a @ b` for two matrices. Sums are kept in 32 bits or more.
+
+    With `batch_invariant`, a row's result does not depend on the number of rows.
+    """
     if out is None:
         out = empty_like(a, (*a.shape[:1], *b.shape[1:]))
-    _matmul(a, b, out)
+    _matmul(a, b, out, batch_invariant=batch_invariant)
     return out

@@ -129,6 +129,11 @@ struct AlternatePass : ring::impl::RingAlternatePassBase<AlternatePass> {
     if (!places || !places->use_empty() ||
         !kernel.getOps<tma::AllocOp>().empty())
       return explain("no ping-pong: the roles share more than the ring");
+    if (holds(places, [&](Operation *op) {
+          auto loop = dyn_cast<scf::ForOp>(op);
+          return loop && loop != places && !loop.getConstantStep();
+        }))
+      return explain("no ping-pong: it is proved only for constant steps");
     if (!fitsHalf(role))
       return explain("no ping-pong: half the warps cannot hold the tile");
     alternate(role, places, ring);

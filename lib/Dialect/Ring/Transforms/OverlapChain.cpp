@@ -29,6 +29,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Analysis/MmaTiling.h"
+#include "tilering/Analysis/RingUses.h"
 
 using namespace mlir;
 using namespace tilering;
@@ -45,6 +46,8 @@ public:
 private:
   LogicalResult findProducts();
   LogicalResult addStageToTail();
+  bool mayReleaseLate();
+  bool mayWaitLate();
   void addSumToTail();
   LogicalResult findCrossings();
   bool hasRegisters();
@@ -118,10 +121,6 @@ LogicalResult Chain::addStageToTail() {
   wait = view.getDefiningOp<WaitOp>();
   if (!wait || wait->getParentOp() != loop || !wait->hasOneUse())
     return failure();
-  // The consumer comes to hold two stages.
-  RingType ring = wait.getRing().getType();
-  if (ring.getConsumers() != Consumers::All || ring.getCount() < 2)
-    return failure();
   auto users =
       llvm::filter_to_vector(wait.getRing().getUsers(), [&](Operation *user) {
         return user != wait && loop->isAncestor(user);
@@ -133,6 +132,37 @@ LogicalResult Chain::addStageToTail() {
     return failure();
   tail.insert(release);
   return success();
+}
+
+/// The consumer comes to hold two stages of one ring. A producer that fills one
+/// stage of each ring in a step never needs a third first.
+bool Chain::mayReleaseLate() {
+  RingType type = wait.getRing().getType();
+  DenseSet<Block *> steps;
+  for (auto each : loop.getOps<WaitOp>()) {
+    auto ring = lookThroughCapture(each.getRing()).getDefiningOp<CreateOp>();
+    RingUses uses = *RingUses::get(ring);
+    if (uses.acquires.size() != 1 || uses.waits.size() != 1)
+      return false;
+    steps.insert(uses.acquires.front()->getBlock());
+  }
+  return type.getConsumers() == Consumers::All && type.getCount() >= 2 &&
+         steps.size() == 1;
+}
+
+/// Returns true if the head reads nothing that the wait may order.
+bool Chain::mayWaitLate() {
+  MemoryRoots roots;
+  auto readsOtherMemory = [&](Operation *op) {
+    return !isa<tile::ScratchOpInterface, tma::DeallocOp>(op) &&
+           llvm::any_of(roots.getAccesses(op), [](const Access &access) {
+             return !access.root.getDefiningOp<CreateOp>();
+           });
+  };
+  return std::none_of(wait->getIterator(), loop.getBody()->end(),
+                      [&](Operation &op) {
+                        return !isInTail(&op) && holds(&op, readsOtherMemory);
+                      });
 }
 
 /// Takes what the sum goes through between two products, and the broadcasts
@@ -206,7 +236,8 @@ bool Chain::hasRegisters() {
 }
 
 LogicalResult Chain::match() {
-  if (failed(findProducts()) || failed(addStageToTail()) || !hasRegisters())
+  if (failed(findProducts()) || failed(addStageToTail()) || !mayReleaseLate() ||
+      !mayWaitLate() || !hasRegisters())
     return failure();
   addSumToTail();
   return findCrossings();

@@ -82,7 +82,7 @@ static bool isSum(scf::ForOp loop) {
   if (loop.getNumResults() != 1 ||
       !loop.getInductionVar().getType().isIndex() || loop.getUnsignedCmp() ||
       !isZeroInteger(loop.getLowerBound()) || !isOneInteger(loop.getStep()) ||
-      !LaunchProgram::canCompute(loop.getUpperBound()))
+      !LaunchProgram::canAlwaysCompute(loop.getUpperBound()))
     return false;
   Value sum = loop.getRegionIterArg(0), init = loop.getInitArgs().front();
   Type element = getElementTypeOrSelf(sum);

@@ -51,11 +51,12 @@ Value Scaled::scale(OpBuilder &builder, Value value) const {
       builder.getFloatAttr(getElementTypeOrSelf(value), factor);
   if (auto type = dyn_cast<ShapedType>(value.getType()))
     constant = DenseElementsAttr::get(type, Attribute(constant));
+  // The product may now meet the infinities of a mask.
   arith::MulFOp like = op;
   return arith::MulFOp::create(
       builder, like.getLoc(), value,
       arith::ConstantOp::create(builder, like.getLoc(), constant),
-      like.getFastmath());
+      bitEnumClear(like.getFastmath(), arith::FastMathFlags::ninf));
 }
 
 ///   select(mask, x * c, infinity)  ->  select(mask, x, infinity) * c

@@ -14,7 +14,7 @@ tile.kernel @past_a_mask_and_a_maximum(%X: memref<?xf32>, %i: index, %j: index) 
   %hidden = arith.constant dense<0xFF800000> : !tile
   %tiles = tile.partition %X : !tiles
   %x = tile.load %tiles[%i] : !tiles
-  %scaled = arith.mulf %x, %factor fastmath<contract> : !tile
+  %scaled = arith.mulf %x, %factor fastmath<ninf, contract> : !tile
   %shows = arith.cmpi slt, %i, %j : index
   %mask = tensor.splat %shows : tensor<64xi1>
   %masked = arith.select %mask, %scaled, %hidden : tensor<64xi1>, !tile

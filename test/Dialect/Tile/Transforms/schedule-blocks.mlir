@@ -73,5 +73,5 @@ tile.kernel @ordered_blocks(%flags: memref<?xi32>) attributes {persistent = true
   // CHECK-NOT: scf.for
   %one = arith.constant 1 : i32
   %m = gpu.block_id x
-  tile.atomic add %one, %flags[%m] order release : memref<?xi32>, i32
+  tile.atomic add %one, %flags[%m] order release : i32, memref<?xi32>
 }
