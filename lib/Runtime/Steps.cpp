@@ -5,7 +5,6 @@
 #include "BundleSchema.h"
 #include "tilering/Runtime/Error.h"
 
-#include "llvm/Support/CheckedArithmetic.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -22,13 +21,15 @@ static std::optional<int64_t> combine(Step::Kind kind, int64_t lhs,
   using enum Step::Kind;
   if (isDivision(kind) && divideSignedWouldOverflow(lhs, rhs))
     return kind == Rem ? std::optional<int64_t>(0) : std::nullopt;
+  // `checkedAdd` and its like take several times as long.
+  int64_t result = 0;
   switch (kind) {
   case Add:
-    return checkedAdd(lhs, rhs);
+    return AddOverflow(lhs, rhs, result) ? std::nullopt : std::optional(result);
   case Sub:
-    return checkedSub(lhs, rhs);
+    return SubOverflow(lhs, rhs, result) ? std::nullopt : std::optional(result);
   case Mul:
-    return checkedMul(lhs, rhs);
+    return MulOverflow(lhs, rhs, result) ? std::nullopt : std::optional(result);
   case Div:
     return lhs / rhs;
   case Rem:

@@ -29,7 +29,7 @@ struct Call {
   void launch(GpuKernel kernel, bool needsWorkspace) const;
 
   /// One for each parameter of the Python function.
-  llvm::SmallVector<Argument, 20> arguments;
+  llvm::SmallVector<Argument, 32> arguments;
   /// For each argument of the kernel, its position in `arguments`.
   llvm::SmallVector<unsigned, 16> sources;
   std::optional<std::array<int64_t, 3>> grid;
