@@ -7,16 +7,36 @@ function(tilering_configure_target target)
     CXX_EXTENSIONS OFF
     CXX_SCAN_FOR_MODULES OFF
     POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # Generated code counts as system code, so that it raises no warnings.
+  set(system ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS}
+    ${MLIR_INCLUDE_DIRS} ${TILERING_CUDA_INCLUDE_DIR})
   target_include_directories(${target} SYSTEM PUBLIC
-    ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}
-    ${TILERING_CUDA_INCLUDE_DIR})
+    "$<BUILD_INTERFACE:${system}>")
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
     -fno-exceptions
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
     $<$<BOOL:${TILERING_ENABLE_ASSERTIONS}>:-UNDEBUG>)
+endfunction()
+
+# Installs TileRingName as TileRing::Name, in the `Runtime` or the `Compiler`
+# component of the package. A parent project knows it by the same name.
+function(tilering_export target component)
+  string(REGEX REPLACE "^TileRing" "" name ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(TileRing::${name} ALIAS ${target})
+  else()
+    add_library(TileRing::${name} ALIAS ${target})
+    target_include_directories(${target} INTERFACE
+      $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  endif()
+  install(TARGETS ${target} EXPORT TileRing${component}
+    ARCHIVE DESTINATION lib LIBRARY DESTINATION lib RUNTIME DESTINATION bin
+    INCLUDES DESTINATION include)
 endfunction()
 
 # LLVM's Support library. A process may hold only one copy, so the final target
@@ -29,6 +49,7 @@ if(LLVM_LINK_LLVM_DYLIB)
 else()
   target_link_libraries(TileRingLLVMSupport INTERFACE LLVMSupport)
 endif()
+tilering_export(TileRingLLVMSupport Compiler)
 
 # Links LLVM into `target`, and drops whatever it does not use.
 function(tilering_link_llvm_statically target)
@@ -51,6 +72,11 @@ function(tilering_add_library name)
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   tilering_configure_target(${name})
   target_link_libraries(${name} PUBLIC ${ARG_LINK} TileRingLLVMSupport)
+  set(lib ${PROJECT_SOURCE_DIR}/lib)
+  cmake_path(IS_PREFIX lib ${CMAKE_CURRENT_SOURCE_DIR} is_public)
+  if(is_public)
+    tilering_export(${name} Compiler)
+  endif()
 endfunction()
 
 # tilering_add_tool(name sources... [LINK libraries...])
@@ -69,6 +95,7 @@ function(tilering_add_command name)
   set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
   install(TARGETS ${name} DESTINATION tilering/bin
     COMPONENT python EXCLUDE_FROM_ALL)
+  tilering_export(${name} Runtime)
 endfunction()
 
 # tilering_add_unittest(name sources... [LINK libraries...])

@@ -4,7 +4,7 @@ get_property(mlir_libraries GLOBAL PROPERTY MLIR_ALL_LIBS)
 if(TARGET MLIR)
   set(default_libraries MLIR)
 else()
-  llvm_map_components_to_libnames(nvptx_libraries NVPTX Passes)
+  llvm_map_components_to_libnames(nvptx_libraries NVPTX Passes native)
   set(default_libraries ${mlir_libraries} ${nvptx_libraries})
 endif()
 
@@ -33,7 +33,9 @@ set_target_properties(TileRingStaticMLIR PROPERTIES
 add_library(TileRingMLIR INTERFACE)
 set(is_static $<BOOL:$<TARGET_PROPERTY:TILERING_STATIC_LLVM>>)
 target_link_libraries(TileRingMLIR INTERFACE
-  "$<IF:${is_static},TileRingStaticMLIR,${default_libraries}>")
+  "$<BUILD_INTERFACE:$<IF:${is_static},TileRingStaticMLIR,${default_libraries}>>"
+  "$<INSTALL_INTERFACE:${default_libraries}>")
+tilering_export(TileRingMLIR Compiler)
 
 # Everything that TableGen writes.
 add_custom_target(tilering-headers)

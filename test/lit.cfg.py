@@ -42,18 +42,22 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 
-for program in ["ccache", "clang++", "clang-tidy"]:
+for program in ["ccache", "clang++", "clang-tidy", "g++"]:
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)
 if (source_root / ".venv").exists():
     config.available_features.add("venv")
+if config.has_plugin:
+    config.available_features.add("plugin")
 if str(build_root).isascii():
     config.available_features.add("ascii-path")
 
 for name, words in {
     "%build_root": [build_root],
+    "%cc": [config.c_compiler],
     "%cmake": [config.cmake],
     "%configure": [config.cmake, *config.cmake_options],
+    "%cuda_include": [config.cuda_include_dir],
     "%examples": [source_root / "examples"],
     "%nvdisasm": [config.nvdisasm],
     "%ptxas": [config.ptxas],

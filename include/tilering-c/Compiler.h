@@ -23,7 +23,8 @@ typedef struct TileRingOptions {
 } TileRingOptions;
 
 typedef enum TileRingOutput {
-  /// MLIR text: the module as it is; with its schedule of rings and roles; with
+  /// MLIR text: with tensor programs as kernels; with its schedule of rings and
+  /// roles; with
   /// copies, offsets and fences; and as the code of one thread.
   TileRingOutputTile = 0,
   TileRingOutputRing = 1,
@@ -32,8 +33,11 @@ typedef enum TileRingOutput {
   /// Optimized LLVM IR, as text.
   TileRingOutputLLVM = 4,
   TileRingOutputPtx = 5,
-  /// What `tileRingKernelLoad` takes. Only this runs ptxas.
+  /// What `tileRingKernelLoad` takes. This and the next two run ptxas.
   TileRingOutputBundle = 6,
+  /// Host code with its kernels, and its C header: see Function.h.
+  TileRingOutputObject = 7,
+  TileRingOutputHeader = 8,
 } TileRingOutput;
 
 // NOLINTEND(modernize-use-using)

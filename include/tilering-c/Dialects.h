@@ -15,7 +15,13 @@
 extern "C" {
 #endif
 
-/// Loads every dialect that a kernel may use, with its translation to LLVM IR.
+/// Adds every dialect that the input may use, with its translation to LLVM IR.
+MLIR_CAPI_EXPORTED void tileRingRegisterDialects(MlirDialectRegistry registry);
+
+/// Lets `mlirParsePassPipeline` find the passes and the pipelines.
+MLIR_CAPI_EXPORTED void tileRingRegisterPasses(void);
+
+/// Registers those dialects, and loads them.
 /// The other functions of the compiler need a context that has been through
 /// this.
 MLIR_CAPI_EXPORTED void tileRingContextLoadDialects(MlirContext context);

@@ -21,6 +21,24 @@ static Value getUnderlyingArray(Value value) {
   }
 }
 
+llvm::SmallBitVector tilering::findDroppedDims(memref::SubViewOp op) {
+  llvm::SmallBitVector dropped(op.getSourceType().getRank());
+  llvm::SmallDenseSet<unsigned> dims =
+      *computeRankReductionMask(op.getStaticSizes(), op.getType().getShape());
+  for (unsigned dim : dims)
+    dropped.set(dim);
+  return dropped;
+}
+
+std::optional<int64_t> tilering::findOnlyExtent(ShapedType expanded,
+                                                ArrayRef<int64_t> group) {
+  auto dims = llvm::filter_to_vector(
+      group, [&](int64_t dim) { return expanded.getDimSize(dim) != 1; });
+  if (dims.size() > 1)
+    return std::nullopt;
+  return dims.empty() ? group.back() : dims.front();
+}
+
 std::optional<ArrayWindow> ArrayWindow::get(Value value) {
   ArrayWindow window;
   window.array = value = getUnderlyingArray(value);
@@ -37,7 +55,7 @@ std::optional<ArrayWindow> ArrayWindow::get(Value value) {
                      llvm::seq(cast<MemRefType>(value.getType()).getRank()));
   for (auto &[op, dims] : llvm::reverse(window.subviews)) {
     dims = std::exchange(window.dims, {});
-    llvm::SmallBitVector dropped = op.getDroppedDims();
+    llvm::SmallBitVector dropped = findDroppedDims(op);
     for (auto [index, dim] : llvm::enumerate(dims))
       if (!dropped[index])
         window.dims.push_back(dim);

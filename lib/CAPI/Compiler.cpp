@@ -143,6 +143,9 @@ static std::optional<Emit> getEmit(TileRingOutput output) {
     return Emit::Ptx;
   case TileRingOutputBundle:
     return Emit::Bundle;
+  case TileRingOutputObject:
+  case TileRingOutputHeader:
+    return Emit::Object;
   }
   return std::nullopt;
 }
@@ -158,7 +161,11 @@ static FailureOr<std::string> compileCopy(ModuleOp module,
   if (failed(verify(module)))
     return failure();
   OwningOpRef<ModuleOp> copy = module.clone();
-  return compileModule(*copy, *emit, options);
+  FailureOr<Output> files = compileModule(*copy, *emit, options);
+  if (failed(files))
+    return failure();
+  return std::move(output == TileRingOutputHeader ? files->header
+                                                  : files->contents);
 }
 
 MlirLogicalResult tileRingModuleCompile(MlirModule module,

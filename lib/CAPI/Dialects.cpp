@@ -19,10 +19,16 @@ static MlirType getChecked(MlirLocation loc, Parameters... parameters) {
                             unwrap(loc).getContext(), parameters...));
 }
 
+void tileRingRegisterDialects(MlirDialectRegistry registry) {
+  registerDialects(*unwrap(registry));
+  registerTranslations(*unwrap(registry));
+}
+
+void tileRingRegisterPasses() { registerPasses(); }
+
 void tileRingContextLoadDialects(MlirContext context) {
   DialectRegistry registry;
-  registerDialects(registry);
-  registerTranslations(registry);
+  tileRingRegisterDialects(wrap(&registry));
   unwrap(context)->appendDialectRegistry(registry);
   for (StringRef name : registry.getDialectNames())
     unwrap(context)->getOrLoadDialect(name);

@@ -15,6 +15,11 @@ target_include_directories(TileRingTmaToNVVM PRIVATE .)
 
 tilering_add_mlir_library(TileRingConversion
   Common/Structural.cpp
+  HostToLLVM/Deallocate.cpp
+  HostToLLVM/Export.cpp
+  HostToLLVM/HostToLLVM.cpp
+  HostToLLVM/Patterns.cpp
+  HostToLLVM/RuntimeBuilder.cpp
   KernelToLLVM/BindLaunch.cpp
   KernelToLLVM/KernelToLLVM.cpp
   KernelToLLVM/Outline.cpp
@@ -23,6 +28,20 @@ tilering_add_mlir_library(TileRingConversion
   RingToTma/Copies.cpp
   RingToTma/Cursors.cpp
   RingToTma/RingToTma.cpp
+  TensorToTile/Bufferize.cpp
+  TensorToTile/Destinations.cpp
+  TensorToTile/EvaluateStructured.cpp
+  TensorToTile/Evaluator.cpp
+  TensorToTile/Fuse.cpp
+  TensorToTile/Grid.cpp
+  TensorToTile/Group.cpp
+  TensorToTile/LinalgToTile.cpp
+  TensorToTile/Normalize.cpp
+  TensorToTile/OutlineKernels.cpp
+  TensorToTile/Scopes.cpp
+  TensorToTile/Slices.cpp
+  TensorToTile/Structured.cpp
+  TensorToTile/Tiles.cpp
   TileToNVVM/CarriedWords.cpp
   TileToNVVM/Combine.cpp
   TileToNVVM/Copies.cpp

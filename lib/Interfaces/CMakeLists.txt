@@ -1,1 +1,1 @@
-tilering_add_mlir_library(TileRingInterfaces ThreadGroup.cpp)
+tilering_add_mlir_library(TileRingInterfaces BytecodeVersion.cpp ThreadGroup.cpp)

@@ -1,4 +1,5 @@
 tilering_add_mlir_library(TileRingPipelines
+  Dialects.cpp
   FitStages.cpp
   Pipelines.cpp
 

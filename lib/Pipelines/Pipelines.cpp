@@ -3,20 +3,13 @@
 #include "tilering/Pipelines/Pipelines.h"
 
 #include "Schedule.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/Passes.h"
 #include "tilering/Conversion/Passes.h"
 #include "tilering/Dialect/Ring/Transforms/Passes.h"
 #include "tilering/Dialect/Tile/Transforms/Passes.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
+
+#include <mutex>
 
 namespace tilering {
 #define GEN_PASS_REGISTRATION
@@ -48,9 +41,19 @@ void tilering::addSchedulePasses(OpPassManager &pm, bool isTrial,
   pm.addPass(tma::createTmaAllocatePass());
 }
 
+void tilering::buildTensorToTilePipeline(OpPassManager &pm) {
+  pm.addPass(createNormalizeTensorsPass());
+  pm.addPass(createFusePass());
+  pm.addPass(createBufferizePass());
+  pm.addPass(createOutlineKernelsPass());
+  pm.addNestedPass<tile::KernelOp>(createConvertLinalgToTilePass());
+}
+
 void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
                                        const TileToNVVMOptions &options,
                                        Level last) {
+  if (options.convertTensors)
+    buildTensorToTilePipeline(pm);
   pm.addPass(tile::createTileInlinePass());
   OpPassManager &preparing = pm.nest<tile::KernelOp>();
   preparing.addPass(tile::createTilePreparePass(
@@ -84,25 +87,28 @@ void tilering::buildTileToNVVMPipeline(OpPassManager &pm,
   finishing.addPass(createCSEPass());
   pm.addPass(
       createConvertKernelToLLVMPass({options.optLevel, options.ptxVersion}));
+  if (options.lowerHost)
+    pm.addPass(createConvertHostToLLVMPass());
 }
 
-void tilering::registerDialects(DialectRegistry &registry) {
-  registry.insert<arith::ArithDialect, cf::ControlFlowDialect,
-                  func::FuncDialect, gpu::GPUDialect, LLVM::LLVMDialect,
-                  math::MathDialect, memref::MemRefDialect, NVVM::NVVMDialect,
-                  ring::RingDialect, scf::SCFDialect, tensor::TensorDialect,
-                  tile::TileDialect, tma::TmaDialect, ub::UBDialect>();
-}
-
-void tilering::registerPasses() {
+static void registerPassesAndPipelines() {
   tile::registerTilePasses();
   ring::registerRingPasses();
   tma::registerTmaPasses();
   registerConversionPasses();
   registerPipelinesPasses();
+  PassPipelineRegistration<>("tensor-to-tile",
+                             "Turns tensor programs into kernels and launches",
+                             buildTensorToTilePipeline);
   PassPipelineRegistration<TileToNVVMOptions>(
       "tile-to-nvvm", "Lowers kernels to NVVM in a gpu.module",
       [](OpPassManager &pm, const TileToNVVMOptions &options) {
         buildTileToNVVMPipeline(pm, options);
       });
+}
+
+void tilering::registerPasses() {
+  // MLIR asserts that no pipeline is registered twice.
+  static std::once_flag once;
+  std::call_once(once, registerPassesAndPipelines);
 }

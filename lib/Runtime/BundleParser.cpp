@@ -233,6 +233,12 @@ Expected<KernelManifest> tilering::parseManifest(StringRef json) {
   return parseDocument(json, verifyManifest);
 }
 
+Expected<Signature> tilering::parseSignature(StringRef json) {
+  // A signature is as trusted as the machine code that it comes with.
+  return parseDocument<Signature>(
+      json, [](const Signature &) -> Error { return Error::success(); });
+}
+
 Expected<Bundle> tilering::parseBundle(StringRef contents) {
   return parseDocument(contents, verifyBundle);
 }

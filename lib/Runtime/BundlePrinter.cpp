@@ -86,11 +86,19 @@ std::string schema::getChecksum(StringRef bytes) {
   return toHex(SHA256::hash(arrayRefFromStringRef(bytes)), /*LowerCase=*/true);
 }
 
-std::string tilering::printManifest(const KernelManifest &manifest) {
+static std::string printOnOneLine(const auto &object) {
   std::string text;
   raw_string_ostream os(text);
-  Printer(os, /*indent=*/0, schema::newestVersion).print(manifest);
+  Printer(os, /*indent=*/0, schema::newestVersion).print(object);
   return text;
+}
+
+std::string tilering::printManifest(const KernelManifest &manifest) {
+  return printOnOneLine(manifest);
+}
+
+std::string tilering::printSignature(const Signature &signature) {
+  return printOnOneLine(signature);
 }
 
 /// Returns the oldest format version that holds `bundle`, which is the one that

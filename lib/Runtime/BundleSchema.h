@@ -193,6 +193,13 @@ void mapFields(auto &io, MaybeConst<KernelManifest> auto &kernel) {
   io.field("variants", kernel.variants);
 }
 
+void mapFields(auto &io, MaybeConst<Signature> auto &signature) {
+  io.field("name", signature.name);
+  io.field("arguments", signature.arguments);
+  io.field("packed", signature.packed);
+  io.field("results", signature.results);
+}
+
 void mapFields(auto &io, MaybeConst<CodeModule> auto &module) {
   io.field("target", module.target);
   io.field("compute_capability", module.computeCapability);

@@ -4,7 +4,7 @@
 
 #include "tilering/Runtime/DriverLoader.h"
 #include "tilering/Runtime/Error.h"
-#include "tilering/Runtime/Kernel.h"
+#include "tilering/Runtime/Function.h"
 
 #include <cstring>
 
@@ -21,6 +21,11 @@ struct TileRingKernel {
   std::unique_ptr<Kernel> kernel;
 };
 
+struct TileRingFunction {
+  std::unique_ptr<Device> device;
+  std::unique_ptr<Function> function;
+};
+
 TileRingError *tilering::wrapError(Error error) {
   if (!error)
     return nullptr;
@@ -28,31 +33,31 @@ TileRingError *tilering::wrapError(Error error) {
   return new TileRingError{toString(std::move(error)), isFault};
 }
 
-static std::optional<ElementType> unwrapType(int32_t type) {
-  switch (type) {
-  case TileRingTypeI8:
-    return ElementType::I8;
-  case TileRingTypeI16:
-    return ElementType::I16;
-  case TileRingTypeI32:
-    return ElementType::I32;
-  case TileRingTypeI64:
-    return ElementType::I64;
-  case TileRingTypeF16:
-    return ElementType::F16;
-  case TileRingTypeBF16:
-    return ElementType::BF16;
-  case TileRingTypeF32:
-    return ElementType::F32;
-  case TileRingTypeF64:
-    return ElementType::F64;
-  case TileRingTypeF8E4M3FN:
-    return ElementType::F8E4M3FN;
-  case TileRingTypeF8E5M2:
-    return ElementType::F8E5M2;
-  default:
-    return std::nullopt;
-  }
+static constexpr std::pair<int32_t, ElementType> types[] = {
+    {TileRingTypeI8, ElementType::I8},
+    {TileRingTypeI16, ElementType::I16},
+    {TileRingTypeI32, ElementType::I32},
+    {TileRingTypeI64, ElementType::I64},
+    {TileRingTypeF16, ElementType::F16},
+    {TileRingTypeBF16, ElementType::BF16},
+    {TileRingTypeF32, ElementType::F32},
+    {TileRingTypeF64, ElementType::F64},
+    {TileRingTypeF8E4M3FN, ElementType::F8E4M3FN},
+    {TileRingTypeF8E5M2, ElementType::F8E5M2},
+};
+
+int32_t tilering::wrapType(ElementType type) {
+  for (auto [constant, element] : types)
+    if (element == type)
+      return constant;
+  llvm_unreachable("every type has a constant");
+}
+
+std::optional<ElementType> tilering::unwrapType(int32_t type) {
+  for (auto [constant, element] : types)
+    if (constant == type)
+      return element;
+  return std::nullopt;
 }
 
 static Expected<ArgumentValue>
@@ -107,6 +112,17 @@ tilering::openDevice(const DriverTable &driver, int ordinal,
   return Device::open(driver, std::move(*info), std::move(onNotice));
 }
 
+static Expected<std::unique_ptr<Device>>
+openGpu(int ordinal, TileRingNoticeHandler onNotice, void *userData) {
+  Expected<DriverTable> driver = loadDriver();
+  if (!driver)
+    return driver.takeError();
+  return openDevice(*driver, ordinal, [=](const std::string &message) {
+    if (onNotice)
+      onNotice(message.c_str(), userData);
+  });
+}
+
 const char *tileRingErrorGetMessage(const TileRingError *error) {
   return error->message.c_str();
 }
@@ -142,17 +158,9 @@ TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
   Expected<Bundle> parsed = parseBundle({bundle, bundleBytes});
   if (!parsed)
     return wrapError(parsed.takeError());
-  Expected<DriverTable> driver = loadDriver();
-  if (!driver)
-    return wrapError(driver.takeError());
-
-  auto notify = [onNotice, userData](const std::string &message) {
-    if (onNotice)
-      onNotice(message.c_str(), userData);
-  };
   auto loaded = std::make_unique<TileRingKernel>();
   if (Error error =
-          openDevice(*driver, device, notify).moveInto(loaded->device))
+          openGpu(device, onNotice, userData).moveInto(loaded->device))
     return wrapError(std::move(error));
   if (Error error =
           Kernel::load(*loaded->device, *parsed, name).moveInto(loaded->kernel))
@@ -163,7 +171,7 @@ TileRingError *tileRingKernelLoad(const char *bundle, size_t bundleBytes,
 
 void tileRingKernelDestroy(TileRingKernel *kernel) { delete kernel; }
 
-static GivenGrid unwrapGrid(const int64_t *grid) {
+GivenGrid tilering::unwrapGrid(const int64_t *grid) {
   return grid ? GivenGrid({grid[0], grid[1], grid[2]}) : std::nullopt;
 }
 
@@ -190,4 +198,35 @@ TileRingError *tileRingKernelLaunch(const TileRingKernel *kernel,
                            .workspace = reinterpret_cast<uintptr_t>(workspace),
                            .workspaceBytes = workspaceBytes};
   return wrapError(kernel->kernel->launch(*values, options));
+}
+
+TileRingError *tileRingFunctionLoad(const TileRingFunctionCode *code,
+                                    int device, TileRingNoticeHandler onNotice,
+                                    void *userData,
+                                    TileRingFunction **function) {
+  *function = nullptr;
+  auto loaded = std::make_unique<TileRingFunction>();
+  if (Error error =
+          openGpu(device, onNotice, userData).moveInto(loaded->device))
+    return wrapError(std::move(error));
+  if (Error error =
+          Function::load(*loaded->device, *code).moveInto(loaded->function))
+    return wrapError(std::move(error));
+  *function = loaded.release();
+  return nullptr;
+}
+
+void tileRingFunctionDestroy(TileRingFunction *function) { delete function; }
+
+TileRingError *tileRingFunctionCall(const TileRingFunction *function,
+                                    const TileRingArgument *arguments,
+                                    size_t argumentCount,
+                                    TileRingResult *results, size_t resultCount,
+                                    const TileRingAllocator *allocator,
+                                    TileRingStream stream) {
+  Expected<ArgumentValues> values = unwrapArguments(arguments, argumentCount);
+  if (!values)
+    return wrapError(values.takeError());
+  return wrapError(function->function->call(*values, {results, resultCount},
+                                            allocator, stream));
 }

@@ -5,7 +5,7 @@
 #include "tilering/Runtime/Error.h"
 #include "tilering/Runtime/Kernel.h"
 
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/MapVector.h"
 
 #include <bit>
 

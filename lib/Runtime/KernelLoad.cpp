@@ -86,13 +86,17 @@ Error Kernel::loadVariant(const Variant &variant, const CodeModule &code) {
     Expected<CUmodule> module = loadModule(device, code);
     if (!module)
       return module.takeError();
-    modules[variant.module] = *module;
+    modules[variant.module].reset(*module, [&owner = device](CUmodule loaded) {
+      owner.reportCleanup(owner.withContext([&] {
+        return TILERING_CALL_DRIVER(owner.getDriver(), cuModuleUnload, loaded);
+      }));
+    });
   }
 
   LoadedVariant &loaded = variants.emplace_back(LoadedVariant{variant});
-  if (Error error =
-          TILERING_CALL_DRIVER(driver, cuModuleGetFunction, &loaded.function,
-                               modules[variant.module], variant.symbol.c_str()))
+  if (Error error = TILERING_CALL_DRIVER(
+          driver, cuModuleGetFunction, &loaded.function,
+          modules[variant.module].get(), variant.symbol.c_str()))
     return locate("symbol '" + variant.symbol + "'", std::move(error));
   if (Error error = optInToSharedMemory(loaded.function))
     return error;
@@ -144,18 +148,16 @@ static Error despiteCapture(const DriverTable &driver,
   return result;
 }
 
-Expected<std::unique_ptr<Kernel>>
-Kernel::load(const Device &device, const Bundle &bundle, StringRef name) {
-  if (Error error = verifyBundle(bundle))
-    return error;
-  Expected<const KernelManifest &> manifest = findKernel(bundle, name);
-  if (!manifest)
-    return manifest.takeError();
-  auto fitting = findFittingVariants(bundle, *manifest, device.getInfo());
+Expected<std::unique_ptr<Kernel>> Kernel::load(const Device &device,
+                                               const Bundle &bundle,
+                                               const KernelManifest &manifest,
+                                               Modules &modules) {
+  auto fitting = findFittingVariants(bundle, manifest, device.getInfo());
   if (!fitting)
     return fitting.takeError();
 
-  std::unique_ptr<Kernel> kernel(new Kernel(device, manifest->arguments));
+  std::unique_ptr<Kernel> kernel(new Kernel(device, manifest.arguments));
+  kernel->modules = modules;
   auto loadVariants = [&]() -> Error {
     for (const Variant *variant : *fitting)
       if (Error error =
@@ -166,12 +168,30 @@ Kernel::load(const Device &device, const Bundle &bundle, StringRef name) {
   if (Error error = device.withContext(
           [&] { return despiteCapture(device.getDriver(), loadVariants); }))
     return error;
+  modules = kernel->modules;
   return kernel;
 }
 
-Kernel::~Kernel() {
-  for (CUmodule module : make_second_range(modules))
-    device.reportCleanup(device.withContext([&] {
-      return TILERING_CALL_DRIVER(device.getDriver(), cuModuleUnload, module);
-    }));
+Expected<std::unique_ptr<Kernel>>
+Kernel::load(const Device &device, const Bundle &bundle, StringRef name) {
+  if (Error error = verifyBundle(bundle))
+    return error;
+  Expected<const KernelManifest &> manifest = findKernel(bundle, name);
+  if (!manifest)
+    return manifest.takeError();
+  Modules modules;
+  return load(device, bundle, *manifest, modules);
+}
+
+Expected<StringMap<std::unique_ptr<Kernel>>>
+Kernel::loadAll(const Device &device, const Bundle &bundle) {
+  if (Error error = verifyBundle(bundle))
+    return error;
+  StringMap<std::unique_ptr<Kernel>> kernels;
+  Modules modules;
+  for (const KernelManifest &manifest : bundle.kernels)
+    if (Error error = load(device, bundle, manifest, modules)
+                          .moveInto(kernels[manifest.name]))
+      return error;
+  return kernels;
 }

@@ -38,15 +38,14 @@ static Error checkSizes(const ArgumentValue &array) {
   return Error::success();
 }
 
-static Error checkPacked(const ArgumentValue &array) {
+Error tilering::checkPacked(const ArgumentValue &array, StringRef reason) {
   uint64_t packed = 1;
   for (size_t dimension : reverse(seq(array.sizes.size()))) {
     int64_t stride = array.strides[dimension];
     if (array.usesStride(dimension) && std::cmp_not_equal(stride, packed))
-      return makeError(
-          "the kernel takes a raw pointer, so the array must be packed in "
-          "row-major order: stride {0} must be {1}, but is {2}",
-          dimension, packed, stride);
+      return makeError("{0}, so the array must be packed in row-major order: "
+                       "stride {1} must be {2}, but is {3}",
+                       reason, dimension, packed, stride);
     packed = SaturatingMultiply<uint64_t>(packed, array.sizes[dimension]);
   }
   return Error::success();
@@ -110,8 +109,9 @@ static Error checkArgument(const Argument &argument,
     return Error::success();
   if (Error error = checkSizes(value))
     return error;
-  if (Error error =
-          argument.isOpaque ? checkPacked(value) : checkShape(argument, value))
+  if (Error error = argument.isOpaque
+                        ? checkPacked(value, "the kernel takes a raw pointer")
+                        : checkShape(argument, value))
     return error;
   return checkMemory(argument, value);
 }

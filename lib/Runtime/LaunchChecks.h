@@ -15,6 +15,10 @@ using StepValues = llvm::SmallVector<int64_t, 128>;
 llvm::Error checkArguments(llvm::ArrayRef<Argument> arguments,
                            llvm::ArrayRef<ArgumentValue> values);
 
+/// Checks that `array` is packed in row-major order, as it must be for
+/// `reason`.
+llvm::Error checkPacked(const ArgumentValue &array, llvm::StringRef reason);
+
 /// Whether the alignments, sizes and strides are as `variant` assumes. This
 /// part of `matchVariant` is quick, since it words no reason.
 bool suitsLayouts(const Variant &variant, llvm::ArrayRef<ArgumentValue> values);

@@ -88,3 +88,4 @@ target_link_options(TileRingSimDriver PRIVATE
 set_target_properties(TileRingSimDriver PROPERTIES
   TILERING_STATIC_LLVM ON
   LINK_DEPENDS ${exports})
+tilering_export(TileRingSimDriver Runtime)

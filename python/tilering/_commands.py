@@ -17,6 +17,10 @@ def tile_launch() -> NoReturn:
     _become("tile-launch")
 
 
+def tile_lsp_server() -> NoReturn:
+    _become("tile-lsp-server")
+
+
 def tile_opt() -> NoReturn:
     _become("tile-opt")
 

@@ -35,6 +35,13 @@ SURROUNDINGS = {
     "tma.store_wait": ELECTED,
     "tma.write": ELECTED,
 }
+LAUNCHER = """
+func.func @host(%x: memref<?xf32>, %factor: f32, %blocks: index) {
+  {}
+  return
+}
+tile.kernel @scale(%x: memref<?xf32>, %factor: f32) {}
+"""
 LAYOUTS = """
 #from = #tile.layout<atom [1, 32] lanes [[0, 1], [0, 2], [0, 4], [0, 8], [0, 16]]
                      digits [2 registers along 1, 64 registers along 0]>
@@ -52,7 +59,7 @@ def find_errors(text):
 
 def find_errors_in_ops(ops):
     results = re.findall(r"((?:%\w+, )*%\w+) =", ops)
-    region_arguments = re.findall(r"(?:with |\^bb0)\((.*?)\)", ops)
+    region_arguments = re.findall(r"(?:with |\^\w+)\((.*?)\)", ops)
     defined = " ".join(results + region_arguments)
     free = set(re.findall(r"%\w+", ops)) - set(re.findall(r"%\w+", defined))
     types = dict.fromkeys(sorted(free), "none")
@@ -77,6 +84,8 @@ def find_errors_in_example(example):
     first_op = re.search(r"\b(tile|ring|tma)\.\w+", example)[0]
     if first_op == "tile.kernel":
         return find_errors(example)
+    if first_op == "tile.launch":
+        return find_errors(LAUNCHER.replace("{}", example, 1))
     return find_errors_in_ops(SURROUNDINGS.get(first_op, "{}").replace("{}", example))
 
 

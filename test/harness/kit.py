@@ -21,7 +21,7 @@ _SCRIPTS = {"tests": "run.py", "bench": "bench.py"}
 
 _TEST_FOLDER = "test/Execution"
 _BENCHMARK_FOLDER = "test/Benchmark/speed"
-_BENCHMARK_LIBRARIES = ("libTileRingLauncher.so", "libTileRingSimDriver.so")
+_BENCHMARK_LIBRARIES = ("libTileRingRuntime.so", "libTileRingSimDriver.so")
 
 _RUN_SCRIPT = '''\
 """Runs TileRing's execution tests. See README.md."""

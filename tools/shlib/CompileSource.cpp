@@ -11,7 +11,7 @@
 using namespace mlir;
 using namespace tilering;
 
-static FailureOr<std::string>
+static FailureOr<Output>
 compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
                 const CompileOptions &options) {
   DialectRegistry registry;
@@ -29,10 +29,10 @@ compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
   return compileModule(*module, emit, options);
 }
 
-std::optional<std::string> tools::compileSource(llvm::MemoryBufferRef source,
-                                                Emit emit,
-                                                const CompileOptions &options) {
-  std::optional<std::string> output;
+std::optional<Output> tools::compileSource(llvm::MemoryBufferRef source,
+                                           Emit emit,
+                                           const CompileOptions &options) {
+  std::optional<Output> output;
   if (std::unique_ptr<llvm::MemoryBuffer> admitted = admitSource(source))
     runOnDeepStack(
         [&] { output = compileAdmitted(std::move(admitted), emit, options); });

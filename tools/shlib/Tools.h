@@ -12,15 +12,22 @@
 #include "tilering/Compiler/Options.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
+#include <map>
+
 namespace tilering::tools {
 
-/// Returns the contents of the output file.
-std::optional<std::string> compileSource(llvm::MemoryBufferRef source,
-                                         Emit emit,
-                                         const CompileOptions &options);
+std::optional<Output> compileSource(llvm::MemoryBufferRef source, Emit emit,
+                                    const CompileOptions &options);
 
-/// The whole of tile-opt.
+/// Links an object into the process for good, and returns the address of each
+/// of its `symbols`. It takes the functions of the runtime from `imports`.
+std::optional<std::vector<const void *>>
+linkObject(const Output &object,
+           const std::map<std::string, const void *> &imports);
+
+/// The whole of tile-opt, and of tile-lsp-server.
 int runOpt(int argc, char **argv);
+int runLspServer(int argc, char **argv);
 
 } // namespace tilering::tools
 

@@ -48,9 +48,8 @@ static cl::opt<std::string> libdeviceFlag(
 
 StringRef tilering::getTargetFlag() { return targetFlag; }
 
-std::optional<std::string> tilering::compile(llvm::MemoryBufferRef source,
-                                             Emit emit,
-                                             StringRef defaultTarget) {
+std::optional<Output> tilering::compile(llvm::MemoryBufferRef source, Emit emit,
+                                        StringRef defaultTarget) {
   StringRef target =
       targetFlag.getNumOccurrences() ? StringRef(targetFlag) : defaultTarget;
   if (!findChip(target)) {

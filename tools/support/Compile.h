@@ -20,10 +20,9 @@ llvm::cl::OptionCategory &getCompileCategory();
 /// Returns the value of `--target`, or nothing if it was not given.
 llvm::StringRef getTargetFlag();
 
-/// Returns the contents of the output file. `defaultTarget` serves where
-/// `--target` was not given.
-std::optional<std::string> compile(llvm::MemoryBufferRef source, Emit emit,
-                                   llvm::StringRef defaultTarget);
+/// `defaultTarget` serves where `--target` was not given.
+std::optional<Output> compile(llvm::MemoryBufferRef source, Emit emit,
+                              llvm::StringRef defaultTarget);
 
 } // namespace tilering
 

@@ -1,4 +1,5 @@
 tilering_add_library(TileRingRunSupport
+  Allocator.cpp
   DeviceArray.cpp
   DeviceChoice.cpp
   Execute.cpp

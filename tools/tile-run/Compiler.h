@@ -7,7 +7,7 @@
 #ifndef TILERING_TOOLS_TILE_RUN_COMPILER_H
 #define TILERING_TOOLS_TILE_RUN_COMPILER_H
 
-#include "tilering/Runtime/Bundle.h"
+#include "tilering/Runtime/FunctionCode.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -16,13 +16,19 @@
 
 namespace tilering {
 
+/// What can be run: the kernels of a bundle, and host functions.
+struct Program {
+  Bundle bundle;
+  std::vector<std::pair<Signature, const TileRingFunctionCode *>> functions;
+};
+
 /// Returns the value of `--target`, or nothing if it was not given.
 llvm::StringRef getRequestedTarget();
 
 /// Compiles `source`, or prints why it cannot. Without `--target`, the target
 /// is that of the first known GPU in `gpuCapabilities`, else sm_90a.
-std::optional<Bundle> compileForRun(llvm::MemoryBufferRef source,
-                                    llvm::ArrayRef<unsigned> gpuCapabilities);
+std::optional<Program> compileForRun(llvm::MemoryBufferRef source,
+                                     llvm::ArrayRef<unsigned> gpuCapabilities);
 
 } // namespace tilering
 

@@ -43,24 +43,29 @@ announceAndOpen(const DriverTable &driver, const DeviceInfo &info,
   });
 }
 
-Expected<std::unique_ptr<Device>>
-tilering::openDevice(DeviceKind kind, const Gpus &gpus, const Bundle &bundle,
-                     const KernelManifest &manifest, sim::Options simulator) {
+Expected<std::unique_ptr<Device>> tilering::openDevice(DeviceKind kind,
+                                                       const Gpus &gpus,
+                                                       const Bundle &bundle,
+                                                       sim::Options simulator) {
+  SmallVector<const CodeModule *> codes;
+  if (!bundle.kernels.empty())
+    for (const Variant &variant : bundle.kernels.front().variants)
+      codes.push_back(&bundle.modules[variant.module]);
   for (const DeviceInfo &gpu : gpus.devices)
-    for (const Variant &variant : manifest.variants)
-      if (bundle.modules[variant.module].computeCapability ==
-          gpu.computeCapability)
-        return announceAndOpen(gpus.driver, gpu);
+    if (codes.empty() || any_of(codes, [&](const CodeModule *code) {
+          return code->computeCapability == gpu.computeCapability;
+        }))
+      return announceAndOpen(gpus.driver, gpu);
 
-  const CodeModule &code = bundle.modules[manifest.variants.front().module];
   std::string reason = gpus.absence;
   if (!gpus.devices.empty())
-    reason = formatv("no GPU runs {0}: the first is {1}", code.target,
+    reason = formatv("no GPU runs {0}: the first is {1}", codes.front()->target,
                      gpus.devices.front().describe());
   if (kind == DeviceKind::Cuda)
     return createStringError(reason);
 
-  simulator.computeCapability = code.computeCapability;
+  if (!codes.empty())
+    simulator.computeCapability = codes.front()->computeCapability;
   const DriverTable &driver = sim::getDriver(simulator);
   auto devices = listDevices(driver);
   if (!devices)

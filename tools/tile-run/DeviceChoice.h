@@ -22,11 +22,13 @@ struct Gpus {
 /// Only for `DeviceKind::Cuda` is it an error to find none.
 llvm::Expected<Gpus> findGpus(DeviceKind kind);
 
-/// Opens the first of `gpus` that `manifest` has code for, or else a simulator
-/// of the target of its first variant, and prints which.
-llvm::Expected<std::unique_ptr<Device>>
-openDevice(DeviceKind kind, const Gpus &gpus, const Bundle &bundle,
-           const KernelManifest &manifest, sim::Options simulator);
+/// Opens the first of `gpus` that the first kernel of `bundle` has code for, or
+/// else a simulator of the target of its first variant, and prints which.
+/// Without a kernel, any device serves.
+llvm::Expected<std::unique_ptr<Device>> openDevice(DeviceKind kind,
+                                                   const Gpus &gpus,
+                                                   const Bundle &bundle,
+                                                   sim::Options simulator);
 
 } // namespace tilering
 

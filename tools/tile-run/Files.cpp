@@ -33,14 +33,18 @@ Expected<std::unique_ptr<MemoryBuffer>> tilering::readFile(StringRef path,
   return std::move(*buffer);
 }
 
-Error tilering::saveArrays(StringRef directory, const ArrayArguments &arrays) {
+Error tilering::saveArrays(StringRef directory, const Outcome &outcome) {
   if (std::error_code code = sys::fs::create_directories(directory))
     return createFileError(directory, code);
+  std::map<std::string, const HostArray *> files;
+  for (const auto &[position, array] : outcome.arguments)
+    files[formatv("{0}/arg{1}.npy", directory, position)] = &array;
+  for (auto [position, array] : enumerate(outcome.results))
+    files[formatv("{0}/result{1}.npy", directory, position)] = &array;
   std::list<FileRemover> written;
-  for (const auto &[position, array] : arrays) {
-    std::string path = formatv("{0}/arg{1}.npy", directory, position);
+  for (const auto &[path, array] : files) {
     if (Error error = writeToOutput(path, [&](raw_ostream &os) {
-          printNpy(array, os);
+          printNpy(*array, os);
           return Error::success();
         }))
       return error;

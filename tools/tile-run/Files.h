@@ -18,8 +18,16 @@ readFile(llvm::StringRef path, uint64_t maxBytes);
 /// Arrays by the position of their argument.
 using ArrayArguments = std::map<size_t, HostArray>;
 
-/// Writes each array to `directory` as argN.npy, or none if one fails.
-llvm::Error saveArrays(llvm::StringRef directory, const ArrayArguments &arrays);
+/// The arrays after a run.
+struct Outcome {
+  ArrayArguments arguments;
+  /// What a host function returned.
+  std::vector<HostArray> results;
+};
+
+/// Writes each array to `directory` as argN.npy or resultN.npy, or none if one
+/// fails.
+llvm::Error saveArrays(llvm::StringRef directory, const Outcome &outcome);
 
 } // namespace tilering
 

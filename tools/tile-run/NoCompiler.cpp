@@ -15,8 +15,8 @@ static cl::opt<std::string> target("target", cl::cat(category),
 
 StringRef tilering::getRequestedTarget() { return target; }
 
-std::optional<Bundle> tilering::compileForRun(MemoryBufferRef source,
-                                              ArrayRef<unsigned>) {
+std::optional<Program> tilering::compileForRun(MemoryBufferRef source,
+                                               ArrayRef<unsigned>) {
   WithColor::error() << source.getBufferIdentifier()
                      << ": not a bundle; tile-launch has no compiler, so use "
                         "tile-run or tile-compile --emit=bundle\n";

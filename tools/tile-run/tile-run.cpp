@@ -32,7 +32,7 @@ static cl::list<std::string> argumentWords(cl::Positional, cl::cat(category),
                                            cl::desc("ARG..."));
 static cl::opt<std::string>
     entry("entry", cl::cat(category), cl::value_desc("name"),
-          cl::desc("The kernel to run, if there are several"));
+          cl::desc("The kernel or function to run, if there are several"));
 static cl::opt<DeviceKind> deviceKind(
     "device", cl::cat(category), cl::desc("Where to run"),
     cl::init(DeviceKind::Auto),
@@ -45,9 +45,9 @@ static cl::opt<bool> listGpus("list-gpus", cl::cat(category),
 static cl::list<unsigned> gridBlocks(
     "grid", cl::cat(category), cl::CommaSeparated, cl::value_desc("X,Y,Z"),
     cl::desc("The grid, for a kernel that does not compute its own"));
-static cl::opt<std::string>
-    saveDirectory("save", cl::cat(category), cl::value_desc("dir"),
-                  cl::desc("Write each array after the run, as argN.npy"));
+static cl::opt<std::string> saveDirectory(
+    "save", cl::cat(category), cl::value_desc("dir"),
+    cl::desc("Write each array after the run, as argN.npy or resultN.npy"));
 static cl::opt<bool> printsSummary(
     "summary", cl::cat(category), cl::init(true),
     cl::desc("Print a line about each written array (default: true)"));
@@ -56,10 +56,10 @@ static cl::opt<unsigned>
          cl::desc("Run N times from the same inputs; results must not differ"));
 
 static constexpr StringLiteral overview =
-    "runs a kernel on a GPU or in the simulator\n\n"
+    "runs a kernel or a tensor program on a GPU or in the simulator\n\n"
     "  An ARG is a number, a .npy file, or a shape such as 512x512xf16 for\n"
     "  random data. A slice such as [1:, ::2] may follow a file or a shape.\n"
-    "  Outputs are arguments too.\n";
+    "  A kernel's outputs are arguments too.\n";
 
 static bool isNegativeNumber(StringRef word) {
   double value = 0;
@@ -130,34 +130,70 @@ static Error selectKernel(Bundle &bundle) {
   return Error::success();
 }
 
-static Error run(Bundle &bundle, const Gpus &gpus) {
+/// Places the command line's inputs for `arguments`, and passes them to `work`.
+static Error
+run(const Bundle &bundle, ArrayRef<Argument> arguments, const Gpus &gpus,
+    function_ref<Expected<Outcome>(const Device &, ArrayRef<Input>)> work) {
+  auto inputs = parseInputs(arguments, argumentWords, getSeed());
+  if (!inputs)
+    return inputs.takeError();
+
+  Outcome outcome;
+  auto launch = [&](const sim::Options &simulator) {
+    auto device = openDevice(deviceKind, gpus, bundle, simulator);
+    if (!device)
+      return device.takeError();
+    return work(**device, *inputs).moveInto(outcome);
+  };
+  if (Error error = withSimulatorOptions(launch))
+    return error;
+
+  if (printsSummary) {
+    for (const auto &[position, array] : outcome.arguments)
+      if (arguments[position].isWritten)
+        outs() << describeArgument(arguments, position) << ": "
+               << array.summarize() << '\n';
+    for (auto [position, array] : enumerate(outcome.results))
+      outs() << "result " << position << ": " << array.summarize() << '\n';
+  }
+  return saveDirectory.empty() ? Error::success()
+                               : saveArrays(saveDirectory, outcome);
+}
+
+static Error runKernel(Bundle &bundle, const Gpus &gpus) {
   if (Error error = selectKernel(bundle))
     return createFileError(inputPath, std::move(error));
   const KernelManifest &manifest = bundle.kernels.front();
   auto grid = getGrid();
   if (!grid)
     return grid.takeError();
-  auto inputs = parseInputs(manifest.arguments, argumentWords, getSeed());
-  if (!inputs)
-    return inputs.takeError();
+  return run(bundle, manifest.arguments, gpus,
+             [&](const Device &device, ArrayRef<Input> inputs) {
+               return execute(device, bundle, manifest, inputs, *grid, runs);
+             });
+}
 
-  ArrayArguments results;
-  auto launch = [&](const sim::Options &simulator) {
-    auto device = openDevice(deviceKind, gpus, bundle, manifest, simulator);
-    if (!device)
-      return device.takeError();
-    return execute(**device, bundle, manifest, *inputs, *grid, runs)
-        .moveInto(results);
-  };
-  if (Error error = withSimulatorOptions(launch))
-    return error;
-
-  for (const auto &[position, array] : results)
-    if (printsSummary && manifest.arguments[position].isWritten)
-      outs() << describeArgument(manifest.arguments, position) << ": "
-             << array.summarize() << '\n';
-  return saveDirectory.empty() ? Error::success()
-                               : saveArrays(saveDirectory, results);
+/// Runs a host function, unless there is none or `--entry` names a kernel.
+static Error runProgram(Program &program, const Gpus &gpus) {
+  SmallVector<StringRef> names;
+  for (const auto &[signature, code] : program.functions) {
+    names.push_back(signature.name);
+    if (entry.empty() ? program.functions.size() > 1 : signature.name != entry)
+      continue;
+    if (!gridBlocks.empty())
+      return makeError("--grid is for a kernel, but '{0}' is a function",
+                       signature.name);
+    return run(program.bundle, signature.arguments, gpus,
+               [&](const Device &device, ArrayRef<Input> inputs) {
+                 return execute(device, *code, signature, inputs, runs);
+               });
+  }
+  if (!names.empty() &&
+      (entry.empty() ||
+       errorToBool(findKernel(program.bundle, entry).takeError())))
+    return makeError("'{0}': --entry must name one of the functions: {1}",
+                     inputPath, join(names, ", "));
+  return runKernel(program.bundle, gpus);
 }
 
 static ExitStatus report(Error error) {
@@ -198,13 +234,13 @@ int main(int argc, char **argv) {
     return report(file.takeError());
   if (isBundle((*file)->getBuffer())) {
     Expected<Bundle> bundle = readBundle((*file)->getBuffer());
-    return report(bundle ? run(*bundle, *gpus)
+    return report(bundle ? runKernel(*bundle, *gpus)
                          : createFileError(inputPath, bundle.takeError()));
   }
 
   SmallVector<unsigned> capabilities;
   for (const DeviceInfo &gpu : gpus->devices)
     capabilities.push_back(gpu.computeCapability);
-  std::optional<Bundle> bundle = compileForRun(**file, capabilities);
-  return bundle ? report(run(*bundle, *gpus)) : Refused;
+  std::optional<Program> program = compileForRun(**file, capabilities);
+  return program ? report(runProgram(*program, *gpus)) : Refused;
 }

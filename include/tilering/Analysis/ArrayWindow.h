@@ -14,6 +14,15 @@
 
 namespace tilering {
 
+/// Returns dimensions of size 1 without which the subview has its result's
+/// shape. Upstream goes by strides, and errs where those are dynamic.
+llvm::SmallBitVector findDroppedDims(mlir::memref::SubViewOp op);
+
+/// Returns the one dimension in a reshape's `group` whose size may be other
+/// than 1, if there are not several.
+std::optional<int64_t> findOnlyExtent(mlir::ShapedType expanded,
+                                      llvm::ArrayRef<int64_t> group);
+
 class ArrayWindow {
 public:
   /// Follows an array or a partition back to an argument of the kernel. Fails

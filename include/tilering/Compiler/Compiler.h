@@ -8,10 +8,10 @@
 
 namespace tilering {
 
-/// Lowers the kernels of a verified `module` in place, and returns the contents
-/// of the output file. Each diagnostic is emitted once.
-mlir::FailureOr<std::string> compileModule(mlir::ModuleOp module, Emit emit,
-                                           const CompileOptions &options);
+/// Lowers a verified `module` in place, and translates it. Each diagnostic is
+/// emitted once.
+mlir::FailureOr<Output> compileModule(mlir::ModuleOp module, Emit emit,
+                                      const CompileOptions &options);
 
 } // namespace tilering
 

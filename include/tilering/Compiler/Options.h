@@ -5,10 +5,31 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tilering {
 
-enum class Emit { Tile, Ring, Tma, NVVM, LLVM, Ptx, Cubin, Bundle };
+enum class Emit {
+  Tile,
+  Ring,
+  Tma,
+  NVVM,
+  LLVM,
+  Ptx,
+  Cubin,
+  Bundle,
+  /// The host functions. If there are none, each kernel gets one.
+  Object,
+  /// An object if there are host functions, and a bundle otherwise.
+  Runnable,
+};
+
+struct Output {
+  std::string contents;
+  /// For an object, its C header and the symbols of its functions.
+  std::string header;
+  std::vector<std::string> symbols;
+};
 
 struct CompileOptions {
   /// These are as in `TileToNVVMOptions`.

@@ -9,8 +9,15 @@
 
 namespace tilering {
 
-/// The attribute of a lowered kernel that holds its manifest as JSON.
-inline constexpr llvm::StringLiteral manifestAttrName = "tile.manifest";
+/// The attribute of a lowered host function's global that holds its `Signature`
+/// as JSON.
+inline constexpr llvm::StringLiteral signatureAttrName = "tile.signature";
+
+/// The global in which lowered host functions expect their bundle.
+inline constexpr llvm::StringLiteral bundleSymbolName = "tilering.bundle";
+
+/// Lets One-Shot Bufferize handle `tile.fusion`.
+void registerFusionBufferization(mlir::DialectRegistry &registry);
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

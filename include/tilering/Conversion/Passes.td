@@ -5,6 +5,81 @@
 
 include "mlir/Pass/PassBase.td"
 
+def NormalizeTensorsPass : Pass<"tile-normalize-tensors", "::mlir::ModuleOp"> {
+  let summary = "Finds the host functions, and leaves them few kinds of op";
+  let description = [{
+    A public `func.func` that holds a scope, a launch or work on tensors or by
+    `linalg`, and that no kernel calls, gets the attribute `tile.host`. Its calls
+    are inlined. A `tile.scope` becomes an `scf.forall` of one block. All that
+    computes elements becomes a structured op on tensors, or a `tensor.pad`.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::scf::SCFDialect",
+    "::tilering::tile::TileDialect",
+  ];
+}
+
+def FusePass : Pass<"tile-fuse", "::mlir::ModuleOp"> {
+  let summary = "Groups structured ops into fusions, and chooses their tiles";
+  let description = [{
+    An op joins the `tile.fusion` of its users if a block can compute what they
+    need of it from its own tile of the result. A fusion whose result is only
+    inserted into a larger tensor moves to that insertion.
+  }];
+  let dependentDialects = [
+    "::mlir::linalg::LinalgDialect",
+    "::tilering::tile::TileDialect",
+  ];
+}
+
+def BufferizePass : Pass<"tile-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Gives the tensors of host functions their memory";
+  let description = [{
+    Runs upstream's One-Shot Bufferize. Arguments and results become packed
+    memrefs, and a slice becomes a view with its real strides. An argument is
+    overwritten only if it is `bufferization.writable`. Copies become fusions.
+    Nothing is freed yet.
+  }];
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::memref::MemRefDialect",
+    "::tilering::tile::TileDialect",
+  ];
+}
+
+def OutlineKernelsPass : Pass<"tile-outline-kernels", "::mlir::ModuleOp"> {
+  let summary = "Makes a kernel of each scf.forall, and of each other fusion";
+  let description = [{
+    A view that is the same in all blocks is made by the host, so that its strides
+    are in the type of the parameter. Temporaries get a part for each block. The
+    kernels get the hints in their function's `tile.hints`.
+  }];
+  let dependentDialects = [
+    "::mlir::gpu::GPUDialect",
+    "::mlir::memref::MemRefDialect",
+    "::tilering::tile::TileDialect",
+  ];
+}
+
+def ConvertLinalgToTilePass
+    : Pass<"convert-linalg-to-tile", "::tilering::tile::KernelOp"> {
+  let summary = "Turns fusions into loads, products, reductions and stores";
+  let description = [{
+    A fusion that is all of its kernel gives the grid. Any other loops over its
+    tiles. A contraction is found by its indexing maps and its body, and becomes a
+    `tile.mma`. An access that is no tile of its array becomes a gather.
+  }];
+  let dependentDialects = [
+    "::mlir::gpu::GPUDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect",
+  ];
+}
+
 def ConvertTileToRingPass
     : Pass<"convert-tile-to-ring", "::tilering::tile::KernelOp"> {
   let summary = "Passes the loads that may run ahead through rings";
@@ -122,6 +197,24 @@ def ConvertKernelToLLVMPass
     "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect",
     "::mlir::gpu::GPUDialect",
+  ];
+}
+
+def ConvertHostToLLVMPass : Pass<"convert-host-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lowers host functions to calls of the runtime's C API";
+  let description = [{
+    The functions move to a new module with the attribute `tile.host`. Each gives
+    a global `tilering_NAME`, which `tileRingFunctionLoad` takes. Temporaries come
+    from the caller's allocator, and are freed after their last use. The bundle is
+    an external global, which `embedBundle` defines.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
   ];
 }
 

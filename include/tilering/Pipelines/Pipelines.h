@@ -31,11 +31,21 @@ struct TileToNVVMOptions : mlir::PassPipelineOptions<TileToNVVMOptions> {
       *this, "ptx-version",
       llvm::cl::desc(
           "The PTX ISA, such as 8.6; by default the oldest that serves")};
+  Option<bool> convertTensors{*this, "convert-tensors",
+                              llvm::cl::desc("Start with --tensor-to-tile"),
+                              llvm::cl::init(true)};
+  Option<bool> lowerHost{*this, "lower-host",
+                         llvm::cl::desc("End with --convert-host-to-llvm"),
+                         llvm::cl::init(false)};
 };
 
 /// Where the pipeline can stop: with a proved schedule, with offsets and
 /// fences, or at its end.
 enum class Level { Ring, Tma, NVVM };
+
+/// Adds to a pass manager for a module the passes that turn its tensor programs
+/// into kernels, and host functions on memrefs that launch them.
+void buildTensorToTilePipeline(mlir::OpPassManager &pm);
 
 /// Adds to a pass manager for a module the passes that lower its kernels to a
 /// `gpu.module`.
@@ -43,10 +53,11 @@ void buildTileToNVVMPipeline(mlir::OpPassManager &pm,
                              const TileToNVVMOptions &options,
                              Level last = Level::NVVM);
 
-/// Registers the dialects that a kernel may use.
+/// Registers the dialects that the input may use, with the interfaces that the
+/// passes need of them.
 void registerDialects(mlir::DialectRegistry &registry);
 
-/// Registers `--tile-to-nvvm` and each of its passes.
+/// Registers the two pipelines and each of their passes.
 void registerPasses();
 
 #define GEN_PASS_DECL

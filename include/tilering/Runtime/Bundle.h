@@ -220,6 +220,15 @@ struct Bundle {
   std::vector<KernelManifest> kernels;
 };
 
+/// A host function, as its caller sees it.
+struct Signature {
+  std::string name;
+  std::vector<Argument> arguments;
+  /// The positions of the arrays that must be packed in row-major order.
+  std::vector<unsigned> packed;
+  std::vector<Argument> results;
+};
+
 /// The largest bundle file that `parseBundle` reads.
 inline constexpr uint64_t maxBundleBytes = uint64_t{1} << 30;
 /// The most blocks that a cluster may have.
@@ -243,6 +252,10 @@ llvm::Error verifyBundle(const Bundle &bundle);
 /// Converts a manifest to JSON text and back.
 std::string printManifest(const KernelManifest &manifest);
 llvm::Expected<KernelManifest> parseManifest(llvm::StringRef json);
+
+/// Converts a signature to JSON text and back.
+std::string printSignature(const Signature &signature);
+llvm::Expected<Signature> parseSignature(llvm::StringRef json);
 
 /// Converts a bundle to the contents of its file and back. A parsed bundle is
 /// consistent: every position in it is in range.

@@ -17,6 +17,8 @@ TileRingError *wrapError(llvm::Error error);
 llvm::Expected<ArgumentValues>
 unwrapArguments(const TileRingArgument *arguments, size_t count);
 
+GivenGrid unwrapGrid(const int64_t *grid);
+
 llvm::Expected<std::unique_ptr<Device>>
 openDevice(const DriverTable &driver, int ordinal, NoticeHandler onNotice);
 

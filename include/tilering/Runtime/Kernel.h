@@ -7,7 +7,9 @@
 #include "tilering/Runtime/Bundle.h"
 #include "tilering/Runtime/Device.h"
 
-#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <map>
 
 namespace tilering {
 
@@ -32,9 +34,12 @@ public:
   static llvm::Expected<std::unique_ptr<Kernel>>
   load(const Device &device, const Bundle &bundle, llvm::StringRef name);
 
+  /// Loads every kernel, by its name, and the code that they share only once.
+  static llvm::Expected<llvm::StringMap<std::unique_ptr<Kernel>>>
+  loadAll(const Device &device, const Bundle &bundle);
+
   Kernel(const Kernel &) = delete;
   Kernel &operator=(const Kernel &) = delete;
-  ~Kernel();
 
   /// The variants that fit the device, in the order of the manifest.
   size_t getNumVariants() const { return variants.size(); }
@@ -65,6 +70,13 @@ private:
     DeviceBuffer placeholders;
   };
   struct Match;
+  /// By position in the bundle.
+  using Modules = std::map<size_t, std::shared_ptr<CUmod_st>>;
+
+  /// Takes code from `modules`, and adds what it loads.
+  static llvm::Expected<std::unique_ptr<Kernel>>
+  load(const Device &device, const Bundle &bundle,
+       const KernelManifest &manifest, Modules &modules);
 
   Kernel(const Device &device, std::vector<Argument> arguments)
       : device(device), arguments(std::move(arguments)) {}
@@ -79,9 +91,8 @@ private:
 
   const Device &device;
   std::vector<Argument> arguments;
+  Modules modules;
   std::vector<LoadedVariant> variants;
-  /// By position in the bundle.
-  llvm::MapVector<size_t, CUmodule> modules;
 };
 
 } // namespace tilering

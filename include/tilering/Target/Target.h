@@ -1,7 +1,7 @@
 //===- Target.h - From NVVM to code and bundles -----------------*- C++ -*-===//
 //
-// These functions take the `gpu.module` that `--tile-to-nvvm` makes. Their
-// errors, and those of ptxas, are diagnostics on its kernels.
+// These functions take the modules that `--tile-to-nvvm` makes. Their errors,
+// and those of ptxas, are diagnostics.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,6 +29,18 @@ mlir::FailureOr<std::string> translateToPtx(mlir::gpu::GPUModuleOp module);
 /// Assembles `module` with the program `ptxas`, a path or a name on PATH.
 mlir::FailureOr<Bundle> translateToBundle(mlir::gpu::GPUModuleOp module,
                                           llvm::StringRef ptxas);
+
+/// Returns the module of host code in `module`, or null.
+mlir::ModuleOp findHostModule(mlir::ModuleOp module);
+
+/// Puts the kernels in the `host` module, which then needs only the runtime.
+void embedBundle(mlir::ModuleOp host, const Bundle &bundle);
+
+/// Returns a position-independent object for this machine's architecture.
+mlir::FailureOr<std::string> translateToObject(mlir::ModuleOp host);
+
+/// Returns the C header that declares the functions in that object.
+mlir::FailureOr<std::string> translateToHeader(mlir::ModuleOp host);
 
 } // namespace tilering
 

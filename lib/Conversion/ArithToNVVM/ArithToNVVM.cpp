@@ -1,12 +1,11 @@
 //===- ArithToNVVM.cpp - Scalar arithmetic on the chip --------------------===//
 
-#include "ArithToNVVM/ArithToNVVM.h"
-
 #include "ArithToNVVM/Patterns.h"
 #include "Dialect/Tile/Transforms/Arithmetic.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "tilering/Conversion/Patterns.h"
 
 using namespace mlir;
 using namespace tilering;

@@ -1,7 +1,7 @@
 //===- Functions.cpp - Precise mathematical functions ---------------------===//
 
-#include "ArithToNVVM/ArithToNVVM.h"
 #include "ArithToNVVM/Patterns.h"
+#include "Common/TakePatterns.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,10 +1,10 @@
 //===- BindLaunch.cpp - Building the manifest -----------------------------===//
 
+#include "Common/Arguments.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Iterators.h"
-#include "mlir/Support/DebugStringHelper.h"
 #include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/Cluster.h"
 #include "tilering/Analysis/Dependents.h"
@@ -23,19 +23,6 @@ namespace tilering {
 
 using namespace mlir;
 using namespace tilering;
-
-static ElementType getElementType(Type type) {
-  return type.isIndex() ? ElementType::I64
-                        : *symbolizeElementType(debugString(type));
-}
-
-static std::vector<std::optional<int64_t>> getKnown(ArrayRef<int64_t> values) {
-  std::vector<std::optional<int64_t>> known;
-  for (int64_t value : values)
-    known.push_back(ShapedType::isStatic(value) ? std::optional(value)
-                                                : std::nullopt);
-  return known;
-}
 
 namespace {
 class LaunchBinder {
@@ -73,25 +60,23 @@ private:
 /// An array's parameters are the fields of its memref descriptor.
 void LaunchBinder::addArgument(BlockArgument value) {
   unsigned index = value.getArgNumber();
-  Argument &argument = manifest.arguments.emplace_back();
+  bool isPointer = isa<LLVM::LLVMPointerType>(value.getType());
+  Argument &argument = manifest.arguments.emplace_back(
+      isPointer ? Argument() : describe(value.getType()));
   argument.name = kernel.getArgumentName(index);
-  if (isa<LLVM::LLVMPointerType>(value.getType())) {
+  if (isPointer) {
     argument.isArray = argument.isOpaque = true;
     argument.isWritten = !uses.getWriters(value).empty();
     variant.parameters.push_back({Parameter::Kind::Pointer, index});
     return;
   }
-  argument.type = getElementType(getElementTypeOrSelf(value));
   auto array = dyn_cast<MemRefType>(value.getType());
   if (!array) {
     variant.parameters.push_back({Parameter::Kind::Scalar, index});
     return;
   }
 
-  argument.isArray = true;
   argument.isWritten = !uses.getWriters(value).empty();
-  argument.sizes = getKnown(array.getShape());
-  argument.strides = getKnown(array.getStridesAndOffset().first);
 
   auto pass = [&](const Step &step) {
     variant.parameters.push_back(

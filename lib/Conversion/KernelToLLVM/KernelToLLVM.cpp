@@ -1,6 +1,6 @@
 //===- KernelToLLVM.cpp - Kernels as LLVM functions -----------------------===//
 
-#include "ArithToNVVM/ArithToNVVM.h"
+#include "Common/TakePatterns.h"
 #include "KernelToLLVM/Outline.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
@@ -16,6 +16,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tilering/Conversion/Passes.h"
+#include "tilering/Conversion/Patterns.h"
 #include "tilering/Dialect/Tma/Transforms/Passes.h"
 #include "tilering/Runtime/Bundle.h"
 #include "llvm/ADT/MapVector.h"
@@ -93,6 +94,14 @@ struct LowerReturn : ConvertOpToLLVMPattern<tile::ReturnOp> {
 };
 } // namespace
 
+void tilering::populateKernelToLLVMPatterns(LLVMTypeConverter &converter,
+                                            RewritePatternSet &patterns) {
+  converter.addConversion([](tma::MapType map) {
+    return LLVM::LLVMPointerType::get(map.getContext());
+  });
+  patterns.add<LowerKernel, LowerReturn>(converter);
+}
+
 /// Returns `loc` in the one form from which upstream's lowering of an assertion
 /// reads a function, a file and a line.
 static Location getAssertionLoc(Location loc, StringAttr function) {
@@ -120,11 +129,8 @@ static void hoistAllocations(LLVM::LLVMFuncOp function) {
 static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   MLIRContext *context = module.getContext();
   LLVMTypeConverter converter(context);
-  converter.addConversion(
-      [&](tma::MapType) { return LLVM::LLVMPointerType::get(context); });
-
   RewritePatternSet patterns(context);
-  patterns.add<LowerKernel, LowerReturn>(converter);
+  populateKernelToLLVMPatterns(converter, patterns);
   RewritePatternSet gpuPatterns(context);
   populateGpuToNVVMConversionPatterns(converter, gpuPatterns);
   takePatternsFor<cf::AssertOp, gpu::BlockIdOp, gpu::ClusterBlockIdOp,
@@ -208,7 +214,13 @@ static LogicalResult lowerKernels(ModuleOp module, NVVM::NVVMTargetAttr target,
     });
   for (LLVM::GlobalOp global : globals)
     inner.insert(global.clone());
+  DenseMap<Attribute, SmallVector<tile::LaunchKernelOp>> launches;
+  module.walk([&](tile::LaunchKernelOp launch) {
+    if (SymbolTable::getNearestSymbolTable(launch) == module)
+      launches[launch.getKernel()].push_back(launch);
+  });
   for (tile::KernelOp kernel : kernels) {
+    auto name = SymbolRefAttr::get(kernel);
     kernel.walk([&](cf::AssertOp op) {
       op->setLoc(getAssertionLoc(op.getLoc(), kernel.getSymNameAttr()));
     });
@@ -216,6 +228,9 @@ static LogicalResult lowerKernels(ModuleOp module, NVVM::NVVMTargetAttr target,
     kernel->remove();
     if (failed(addEntry(kernel, inner)))
       return failure();
+    for (tile::LaunchKernelOp launch : launches[name])
+      launch.setKernelAttr(SymbolRefAttr::get(gpuModule.getSymNameAttr(),
+                                              SymbolRefAttr::get(kernel)));
   }
   for (LLVM::GlobalOp global : globals)
     if (SymbolTable::symbolKnownUseEmpty(global, &module.getBodyRegion()))

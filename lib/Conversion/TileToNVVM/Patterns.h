@@ -60,28 +60,28 @@ private:
   struct Pattern : mlir::OpConversionPattern<OpT> {
     Pattern(const mlir::TypeConverter &converter, mlir::MLIRContext *context,
             Lowering<OpT> lower, Precondition<OpT> findFault,
-            ThreadPlaces &places)
+            std::shared_ptr<ThreadPlaces> places)
         : mlir::OpConversionPattern<OpT>(converter, context), lower(lower),
-          findFault(findFault), places(places) {}
+          findFault(findFault), places(std::move(places)) {}
 
     mlir::LogicalResult
     matchAndRewrite(OpT op, Registers<OpT> operands,
                     mlir::ConversionPatternRewriter &rewriter) const override {
       if (auto fault = findFault ? findFault(op) : std::nullopt)
         return op.emitOpError("cannot be lowered: ") << *fault;
-      ThreadBuilder builder(op, rewriter, places);
+      ThreadBuilder builder(op, rewriter, *places);
       rewriter.replaceOpWithMultiple(op, lower(builder, op, operands));
       return mlir::success();
     }
 
     Lowering<OpT> lower;
     Precondition<OpT> findFault;
-    ThreadPlaces &places;
+    std::shared_ptr<ThreadPlaces> places;
   };
 
   const mlir::TypeConverter &converter;
   mlir::RewritePatternSet &patterns;
-  ThreadPlaces places;
+  std::shared_ptr<ThreadPlaces> places = std::make_shared<ThreadPlaces>();
 };
 
 /// The precondition of an op that may need a buffer.

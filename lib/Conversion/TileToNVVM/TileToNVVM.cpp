@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tilering/Analysis/Memory.h"
 #include "tilering/Conversion/Passes.h"
+#include "tilering/Conversion/Patterns.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
 
 namespace tilering {
@@ -122,6 +123,51 @@ struct LowerElementwise : OpTraitConversionPattern<OpTrait::Elementwise> {
   }
 };
 
+} // namespace
+
+void tilering::prepareTileToNVVM(tile::KernelOp kernel) {
+  kernel.walk(awaitFetches);
+  kernel.walk(keepDescriptorsUniform);
+  kernel->walk([](Block *block) { staggerWarpgroups(*block); });
+}
+
+void tilering::populateTileToNVVMPatterns(TypeConverter &converter,
+                                          RewritePatternSet &patterns,
+                                          ConversionTarget &target) {
+  converter.addConversion([](Type type) { return type; });
+  converter.addConversion(
+      [](tile::PartitionType partition) { return partition.getArray(); });
+  converter.addConversion(
+      [](RankedTensorType tensor, SmallVectorImpl<Type> &registers) {
+        registers.append(getNumRegisters(tensor), tensor.getElementType());
+        return success();
+      });
+
+  target.addIllegalDialect<tile::TileDialect>();
+  target.addLegalOp<tile::HelperOp, tile::HelperReturnOp, tile::KernelOp,
+                    tile::ReturnOp>();
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return converter.isLegal(op); });
+
+  target.addIllegalOp<memref::CollapseShapeOp, memref::SubViewOp>();
+  patterns.add<LowerElementwise>(converter, patterns.getContext());
+  Lowerings lowerings(converter, patterns);
+  lowerings.add(lowerAssert)
+      .add(lowerConstant, findFault)
+      .add(lowerIota)
+      .add(lowerSplat);
+  addCombineLowerings(lowerings);
+  addCopyLowerings(lowerings);
+  addElementLowerings(lowerings);
+  addJoinLowerings(lowerings);
+  addMmaLowerings(lowerings);
+  addMovementLowerings(lowerings);
+  addSharedMemoryLowerings(lowerings);
+  addViewLowerings(lowerings);
+  populateStructuralConversions(converter, patterns, target);
+}
+
+namespace {
 struct TileToNVVMPass
     : tilering::impl::ConvertTileToNVVMPassBase<TileToNVVMPass> {
   void runOnOperation() override {
@@ -129,45 +175,11 @@ struct TileToNVVMPass
     if (!kernel.requireChip() || failed(requireLayouts(kernel)))
       return signalPassFailure();
 
-    kernel.walk(awaitFetches);
-    kernel.walk(keepDescriptorsUniform);
-    kernel->walk([](Block *block) { staggerWarpgroups(*block); });
-
+    prepareTileToNVVM(kernel);
     TypeConverter converter;
-    converter.addConversion([](Type type) { return type; });
-    converter.addConversion(
-        [](tile::PartitionType partition) { return partition.getArray(); });
-    converter.addConversion(
-        [](RankedTensorType tensor, SmallVectorImpl<Type> &registers) {
-          registers.append(getNumRegisters(tensor), tensor.getElementType());
-          return success();
-        });
-
-    MLIRContext *context = &getContext();
-    ConversionTarget target(*context);
-    target.addIllegalDialect<tile::TileDialect>();
-    target.addLegalOp<tile::HelperOp, tile::HelperReturnOp, tile::KernelOp,
-                      tile::ReturnOp>();
-    target.markUnknownOpDynamicallyLegal(
-        [&](Operation *op) { return converter.isLegal(op); });
-
-    target.addIllegalOp<memref::SubViewOp>();
-    RewritePatternSet patterns(context);
-    patterns.add<LowerElementwise>(converter, context);
-    Lowerings lowerings(converter, patterns);
-    lowerings.add(lowerAssert)
-        .add(lowerConstant, findFault)
-        .add(lowerIota)
-        .add(lowerSplat);
-    addCombineLowerings(lowerings);
-    addCopyLowerings(lowerings);
-    addElementLowerings(lowerings);
-    addJoinLowerings(lowerings);
-    addMmaLowerings(lowerings);
-    addMovementLowerings(lowerings);
-    addSharedMemoryLowerings(lowerings);
-    addViewLowerings(lowerings);
-    populateStructuralConversions(converter, patterns, target);
+    ConversionTarget target(getContext());
+    RewritePatternSet patterns(&getContext());
+    populateTileToNVVMPatterns(converter, patterns, target);
     if (failed(applyPartialConversion(kernel, target, std::move(patterns))))
       return signalPassFailure();
     kernel.walk(carryWords);

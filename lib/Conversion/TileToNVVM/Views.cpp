@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tilering/Analysis/ArrayWindow.h"
 #include "tilering/Analysis/Scratch.h"
 
 using namespace mlir;
@@ -72,6 +73,12 @@ static Results lowerCount(ThreadBuilder &b, tile::CountOp op,
                                   arith::ConstantIndexOp::create(b, extent))}};
 }
 
+static OpFoldResult orKnown(Builder &b, Value value, int64_t known) {
+  if (ShapedType::isStatic(known))
+    return b.getIndexAttr(known);
+  return value;
+}
+
 /// Upstream's expansion would bring in the affine dialect.
 static Results lowerSubview(ThreadBuilder &b, memref::SubViewOp op,
                             Registers<memref::SubViewOp> operands) {
@@ -80,14 +87,9 @@ static Results lowerSubview(ThreadBuilder &b, memref::SubViewOp op,
     return b.createOrFold<arith::MulIOp>(
         getValueOrCreateConstantIndexOp(b, b.getLoc(), factor), stride);
   };
-  auto orKnown = [&](Value value, int64_t known) -> OpFoldResult {
-    if (ShapedType::isStatic(known))
-      return b.getIndexAttr(known);
-    return value;
-  };
 
   auto [knownStrides, knownOffset] = op.getType().getStridesAndOffset();
-  llvm::SmallBitVector dropped = op.getDroppedDims();
+  llvm::SmallBitVector dropped = findDroppedDims(op);
   Value offset = source.offset;
   SmallVector<OpFoldResult> sizes, strides;
   for (auto [dim, start, size, step] : llvm::enumerate(
@@ -97,14 +99,41 @@ static Results lowerSubview(ThreadBuilder &b, memref::SubViewOp op,
     if (dropped[dim])
       continue;
     sizes.push_back(size);
-    strides.push_back(orKnown(scale(step, source.strides[dim]),
+    strides.push_back(orKnown(b, scale(step, source.strides[dim]),
                               knownStrides[strides.size()]));
   }
   return {{memref::ReinterpretCastOp::create(b, op.getType(), source.buffer,
-                                             orKnown(offset, knownOffset),
+                                             orKnown(b, offset, knownOffset),
                                              sizes, strides)}};
 }
 
+/// Each group has at most one dimension whose size is not 1.
+static Results lowerCollapse(ThreadBuilder &b, memref::CollapseShapeOp op,
+                             Registers<memref::CollapseShapeOp> operands) {
+  ArrayFields source = ArrayFields::of(b, operands.getSrc().front());
+  auto [knownStrides, knownOffset] = op.getType().getStridesAndOffset();
+  SmallVector<OpFoldResult> sizes, strides;
+  for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices())) {
+    int64_t kept = *findOnlyExtent(op.getSrcType(), group);
+    sizes.push_back(
+        orKnown(b, source.sizes[kept], op.getType().getDimSize(dim)));
+    strides.push_back(orKnown(b, source.strides[kept], knownStrides[dim]));
+  }
+  return {{memref::ReinterpretCastOp::create(
+      b, op.getType(), source.buffer, orKnown(b, source.offset, knownOffset),
+      sizes, strides)}};
+}
+
+static std::optional<StringRef> findFault(memref::CollapseShapeOp op) {
+  for (ArrayRef<int64_t> group : op.getReassociationIndices())
+    if (!findOnlyExtent(op.getSrcType(), group))
+      return "it does more than drop dimensions of size 1";
+  return std::nullopt;
+}
+
 void tilering::addViewLowerings(Lowerings &lowerings) {
-  lowerings.add(lowerCount).add(lowerPartition).add(lowerSubview);
+  lowerings.add(lowerCollapse, findFault)
+      .add(lowerCount)
+      .add(lowerPartition)
+      .add(lowerSubview);
 }

@@ -10,15 +10,25 @@
 
 namespace tilering::tma {
 
+/// Declares the variables that hold shared memory, in the modules that use it.
+class SharedVariables {
+public:
+  /// Returns the variable that the allocation `op` is in.
+  mlir::LLVM::GlobalOp declareFor(mlir::Operation *op);
+
+private:
+  mlir::SymbolTableCollection symbols;
+  llvm::DenseMap<mlir::Operation *, mlir::LLVM::GlobalOp> dynamicMemories;
+};
+
 /// What the lowerings of one module share.
 struct LoweringState {
   explicit LoweringState(mlir::MLIRContext *context) : converter(context) {}
 
   TmaTypeConverter converter;
   ThreadPlaces places;
-  /// The variable that each allocation is in.
-  llvm::DenseMap<mlir::Operation *, mlir::LLVM::GlobalOp> variables;
-  /// The address of each of those, within each kernel or role.
+  SharedVariables variables;
+  /// The address of each variable, within each kernel or role.
   llvm::DenseMap<std::pair<mlir::Operation *, mlir::Operation *>, mlir::Value>
       addresses;
   /// The stores whose `tma.store_group` is lowered already.
@@ -51,8 +61,9 @@ using Values = llvm::SmallVector<mlir::Value>;
 /// Makes a pattern of each function that returns the replacement of an op.
 class Lowerings {
 public:
-  Lowerings(mlir::RewritePatternSet &patterns, LoweringState &state)
-      : patterns(patterns), state(state) {}
+  Lowerings(mlir::RewritePatternSet &patterns,
+            std::shared_ptr<LoweringState> state)
+      : patterns(patterns), state(std::move(state)) {}
 
   template <typename OpT>
   using Function = Values (*)(Emitter &, OpT, typename OpT::Adaptor);
@@ -66,25 +77,25 @@ public:
 private:
   template <typename OpT>
   struct Pattern : mlir::OpConversionPattern<OpT> {
-    Pattern(mlir::MLIRContext *context, LoweringState &state,
-            Function<OpT> function)
-        : mlir::OpConversionPattern<OpT>(state.converter, context),
+    Pattern(mlir::MLIRContext *context,
+            const std::shared_ptr<LoweringState> &state, Function<OpT> function)
+        : mlir::OpConversionPattern<OpT>(state->converter, context),
           state(state), function(function) {}
 
     mlir::LogicalResult
     matchAndRewrite(OpT op, typename OpT::Adaptor adaptor,
                     mlir::ConversionPatternRewriter &rewriter) const override {
-      Emitter b(op, rewriter, state);
+      Emitter b(op, rewriter, *state);
       rewriter.replaceOp(op, function(b, op, adaptor));
       return mlir::success();
     }
 
-    LoweringState &state;
+    std::shared_ptr<LoweringState> state;
     Function<OpT> function;
   };
 
   mlir::RewritePatternSet &patterns;
-  LoweringState &state;
+  std::shared_ptr<LoweringState> state;
 };
 
 void addBarrierLowerings(Lowerings &lowerings);

@@ -32,7 +32,7 @@ static Value addStrides(Emitter &b, Value pointer, Value count,
 /// thread names a variable in a loop, ptxas takes its address not to be
 /// uniform, so a kernel or a role names it only at its start.
 static Value emitVariable(Emitter &b, Operation *op) {
-  LLVM::GlobalOp variable = b.state.variables.at(op);
+  LLVM::GlobalOp variable = b.state.variables.declareFor(op);
   Operation *scope = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
   if (!isa<ThreadGroupOpInterface>(scope))
     return LLVM::AddressOfOp::create(b, variable);

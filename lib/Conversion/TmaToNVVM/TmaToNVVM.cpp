@@ -5,6 +5,7 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tilering/Conversion/Passes.h"
+#include "tilering/Conversion/Patterns.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/IR/DataLayout.h"
 
@@ -87,55 +88,64 @@ static LogicalResult checkIsReady(Operation *op) {
   return checkDataLayout(op);
 }
 
+static LLVM::GlobalOp declareShared(SymbolTable &symbols, StringRef name,
+                                    int64_t bytes, int64_t alignment,
+                                    LLVM::Linkage linkage) {
+  Operation *module = symbols.getOp();
+  OpBuilder builder(module->getContext());
+  auto global = LLVM::GlobalOp::create(
+      builder, module->getLoc(),
+      LLVM::LLVMArrayType::get(builder.getI8Type(), bytes),
+      /*isConstant=*/false, linkage, name, /*value=*/nullptr, alignment,
+      getSharedPointerType(module->getContext()).getAddressSpace());
+  symbols.insert(global);
+  return global;
+}
+
+LLVM::GlobalOp SharedVariables::declareFor(Operation *op) {
+  auto alloc = dyn_cast<AllocOp>(op);
+  Operation *module = SymbolTable::getNearestSymbolTable(op);
+  SymbolTable &table = symbols.getSymbolTable(module);
+  if (alloc && !alloc.getOffset())
+    return declareShared(table, "shared", alloc.getNumBytes(),
+                         alloc.getAlignment(), LLVM::Linkage::Internal);
+  LLVM::GlobalOp &memory = dynamicMemories[module];
+  if (!memory)
+    memory = declareShared(table, "shared_memory", /*bytes=*/0, maxAlignment,
+                           LLVM::Linkage::External);
+  return memory;
+}
+
+void tilering::populateTmaToNVVMPatterns(RewritePatternSet &patterns,
+                                         ConversionTarget &target) {
+  auto state = std::make_shared<LoweringState>(patterns.getContext());
+  target.addIllegalDialect<TmaDialect>();
+  target.addLegalOp<UnrealizedConversionCastOp>();
+  // A kernel's maps stay in its signature until it becomes a function.
+  target.markUnknownOpDynamicallyLegal([state](Operation *op) {
+    return isKernel(op) || state->converter.hasLegalTypes(op);
+  });
+  populateRetypingPattern(state->converter, patterns);
+  Lowerings lowerings(patterns, state);
+  addBarrierLowerings(lowerings);
+  addCopyLowerings(lowerings);
+  addPointerLowerings(lowerings);
+}
+
 namespace {
-/// Declares the variables that hold shared memory, in the modules that use it.
-class SharedVariables {
-public:
-  LLVM::GlobalOp get(Operation *op) {
-    auto alloc = dyn_cast<AllocOp>(op);
-    Operation *module = SymbolTable::getNearestSymbolTable(op);
-    if (alloc && !alloc.getOffset())
-      return declare(module, "shared", alloc.getNumBytes(),
-                     alloc.getAlignment(), LLVM::Linkage::Internal);
-    LLVM::GlobalOp &memory = dynamicMemories[module];
-    if (!memory)
-      memory = declare(module, "shared_memory", /*bytes=*/0, maxAlignment,
-                       LLVM::Linkage::External);
-    return memory;
-  }
-
-private:
-  LLVM::GlobalOp declare(Operation *module, StringRef name, int64_t bytes,
-                         int64_t alignment, LLVM::Linkage linkage) {
-    OpBuilder builder(module->getContext());
-    auto global = LLVM::GlobalOp::create(
-        builder, module->getLoc(),
-        LLVM::LLVMArrayType::get(builder.getI8Type(), bytes),
-        /*isConstant=*/false, linkage, name, /*value=*/nullptr, alignment,
-        getSharedPointerType(module->getContext()).getAddressSpace());
-    symbols.getSymbolTable(module).insert(global);
-    return global;
-  }
-
-  SymbolTableCollection symbols;
-  DenseMap<Operation *, LLVM::GlobalOp> dynamicMemories;
-};
-
 struct TmaToNVVMPass : tilering::impl::ConvertTmaToNVVMPassBase<TmaToNVVMPass> {
   using Base::Base;
 
   void runOnOperation() override {
     MLIRContext *context = &getContext();
-    LoweringState state(context);
-    SmallVector<Operation *> roots, allocations;
+    SmallVector<Operation *> roots;
     for (Operation &op : getOperation())
       if (!onlyKernels || isKernel(&op))
         roots.push_back(&op);
+    TmaTypeConverter converter(context);
     auto visit = [&](Operation *op) -> WalkResult {
-      if (isa<AllocOp, DynamicSharedOp>(op))
-        allocations.push_back(op);
       return failure(failed(checkIsReady(op)) ||
-                     failed(checkIsConvertible(op, state.converter)));
+                     failed(checkIsConvertible(op, converter)));
     };
     if ((!onlyKernels && failed(checkDataLayout(getOperation()))) ||
         llvm::any_of(roots, [&](Operation *root) {
@@ -143,23 +153,9 @@ struct TmaToNVVMPass : tilering::impl::ConvertTmaToNVVMPassBase<TmaToNVVMPass> {
         }))
       return signalPassFailure();
 
-    SharedVariables variables;
-    for (Operation *op : allocations)
-      state.variables[op] = variables.get(op);
-
     ConversionTarget target(*context);
-    target.addIllegalDialect<TmaDialect>();
-    target.addLegalOp<UnrealizedConversionCastOp>();
-    // A kernel's maps stay in its signature until it becomes a function.
-    target.markUnknownOpDynamicallyLegal([&](Operation *op) {
-      return isKernel(op) || state.converter.hasLegalTypes(op);
-    });
     RewritePatternSet patterns(context);
-    populateRetypingPattern(state.converter, patterns);
-    Lowerings lowerings(patterns, state);
-    addBarrierLowerings(lowerings);
-    addCopyLowerings(lowerings);
-    addPointerLowerings(lowerings);
+    populateTmaToNVVMPatterns(patterns, target);
     if (failed(applyPartialConversion(roots, target, std::move(patterns))))
       signalPassFailure();
   }

@@ -35,7 +35,7 @@ _print_notice = ctypes.CFUNCTYPE(None, c_char_p, c_void_p)(
 
 @functools.cache
 def _load() -> ctypes.CDLL:
-    library = load_library("TileRingLauncher")
+    library = load_library("TileRingRuntime")
     library.tileRingErrorGetMessage.restype = c_char_p
     return library
 

@@ -3,6 +3,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "tilering/Dialect/Ring/IR/Ring.h"
+#include "tilering/Interfaces/BytecodeVersion.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -24,6 +25,7 @@ void RingDialect::initialize() {
 #define GET_OP_LIST
 #include "tilering/Dialect/Ring/IR/RingOps.cpp.inc"
       >();
+  addInterface<VersionedBytecode>(/*current=*/1);
 }
 
 Operation *RingDialect::materializeConstant(OpBuilder &builder, Attribute value,

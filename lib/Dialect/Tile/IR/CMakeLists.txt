@@ -1,5 +1,6 @@
 tilering_add_mlir_library(TileRingTileDialect
   TileComputeOps.cpp
+  TileHostOps.cpp
   TileKernelOps.cpp
   TileMemoryOps.cpp
   TileOps.cpp

@@ -3,6 +3,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "tilering/Dialect/Tile/IR/Tile.h"
+#include "tilering/Interfaces/BytecodeVersion.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/InterleavedRange.h"
 
@@ -50,6 +51,7 @@ void TileDialect::initialize() {
 #include "tilering/Dialect/Tile/IR/TileOps.cpp.inc"
       >();
   addInterfaces<TileAsmInterface>();
+  addInterface<VersionedBytecode>(/*current=*/1);
 }
 
 Operation *TileDialect::materializeConstant(OpBuilder &builder, Attribute value,
@@ -203,4 +205,15 @@ RankedTensorType tile::getBareTileType(Type type) {
 Type tile::withElementType(Type type, Type element) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor ? tensor.clone(element) : element;
+}
+
+Type tile::withDynamicOffset(Type type) {
+  auto array = dyn_cast<MemRefType>(type);
+  if (!array || !array.isStrided())
+    return type;
+  auto [strides, offset] = array.getStridesAndOffset();
+  if (offset == 0)
+    return type;
+  return MemRefType(MemRefType::Builder(array).setLayout(StridedLayoutAttr::get(
+      type.getContext(), ShapedType::kDynamic, strides)));
 }

@@ -32,7 +32,7 @@ class Inliner {
 public:
   explicit Inliner(ModuleOp module) : symbols(module) {}
 
-  LogicalResult run(tile::KernelOp kernel);
+  LogicalResult run(Operation *function);
 
 private:
   /// Emits an error for a call that cannot be inlined.
@@ -100,7 +100,8 @@ void Inliner::inlineCallsIn(Operation *op) {
   op->walk([&](func::CallOp call) {
     auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
     Block &body = callee.front();
-    if (call.getNoInline() || callee.getNoInline())
+    if ((call.getNoInline() || callee.getNoInline()) &&
+        call->getParentOfType<tile::KernelOp>())
       enclose(call);
     OpBuilder builder(call);
     IRMapping mapping;
@@ -122,24 +123,34 @@ void Inliner::inlineCallsIn(Operation *op) {
   });
 }
 
-LogicalResult Inliner::run(tile::KernelOp kernel) {
-  FailureOr<Size> size = measure(kernel);
+LogicalResult Inliner::run(Operation *function) {
+  FailureOr<Size> size = measure(function);
   if (failed(size))
     return failure();
   if (size->ops > maxKernelOps)
-    return kernel.emitError() << "with its helpers, the kernel has more than "
-                              << maxKernelOps << " ops";
-  inlineCallsIn(kernel);
+    return function->emitError()
+           << "with its helpers, the "
+           << (isa<tile::KernelOp>(function) ? "kernel" : "function")
+           << " has more than " << maxKernelOps << " ops";
+  inlineCallsIn(function);
   return success();
+}
+
+LogicalResult tile::inlineCalls(ModuleOp module,
+                                ArrayRef<Operation *> functions) {
+  Inliner inliner(module);
+  return success(llvm::all_of(functions, [&](Operation *function) {
+    return succeeded(inliner.run(function));
+  }));
 }
 
 namespace {
 struct InlinePass : tile::impl::TileInlinePassBase<InlinePass> {
   void runOnOperation() override {
-    Inliner inliner(getOperation());
-    for (tile::KernelOp kernel : getOperation().getOps<tile::KernelOp>())
-      if (failed(inliner.run(kernel)))
-        return signalPassFailure();
+    if (failed(tile::inlineCalls(getOperation(),
+                                 llvm::to_vector_of<Operation *>(
+                                     getOperation().getOps<tile::KernelOp>()))))
+      signalPassFailure();
   }
 };
 } // namespace

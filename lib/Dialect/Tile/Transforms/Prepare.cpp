@@ -74,8 +74,8 @@ static LogicalResult checkOp(Operation *op) {
           gpu::ClusterIdOp, gpu::GridDimOp, LLVM::AddrSpaceCastOp,
           LLVM::ExtractValueOp, LLVM::GEPOp, LLVM::InsertValueOp,
           LLVM::IntToPtrOp, LLVM::LoadOp, LLVM::PtrToIntOp, LLVM::StoreOp,
-          memref::CastOp, memref::LoadOp, memref::StoreOp, memref::SubViewOp,
-          tensor::SplatOp>(op))
+          memref::CastOp, memref::CollapseShapeOp, memref::LoadOp,
+          memref::StoreOp, memref::SubViewOp, tensor::SplatOp>(op))
     return success();
   return op->emitOpError("cannot be lowered inside a kernel");
 }
@@ -96,6 +96,27 @@ static LogicalResult checkRegions(Operation *parent, unsigned depth) {
     }
   }
   return success();
+}
+
+/// A parameter may state a constant offset if no op keeps it in a type.
+static void forgetOffsets(KernelOp kernel) {
+  for (BlockArgument argument : kernel.getArguments()) {
+    Type type = withDynamicOffset(argument.getType());
+    auto forgets = [&](Operation *user) {
+      return isa<memref::DimOp, memref::LoadOp, memref::StoreOp>(user) ||
+             (isa<memref::CastOp>(user) &&
+              user->getResult(0).getType() == type);
+    };
+    if (type == argument.getType() ||
+        !llvm::all_of(argument.getUsers(), forgets))
+      continue;
+    argument.setType(type);
+    for (Operation *user : llvm::to_vector(argument.getUsers()))
+      if (isa<memref::CastOp>(user))
+        IRRewriter(user).replaceOp(user, argument);
+  }
+  kernel.setFunctionType(FunctionType::get(
+      kernel.getContext(), kernel.getBody()->getArgumentTypes(), {}));
 }
 
 static LogicalResult checkArguments(KernelOp kernel) {
@@ -180,6 +201,7 @@ struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
     if (kernel.getVariantOf())
       return kernel.emitError("only --tile-add-variants may set 'variant_of'");
     flattenArguments(kernel);
+    forgetOffsets(kernel);
     if (failed(checkArguments(kernel)) || failed(checkRegions(kernel, 0)) ||
         failed(checkPointers(kernel)) || failed(checkLaunch(kernel)))
       return failure();

@@ -5,6 +5,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "tilering/Dialect/Tma/IR/Tma.h"
+#include "tilering/Interfaces/BytecodeVersion.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -86,6 +87,7 @@ void TmaDialect::initialize() {
 #define GET_OP_LIST
 #include "tilering/Dialect/Tma/IR/TmaOps.cpp.inc"
       >();
+  addInterface<VersionedBytecode>(/*current=*/1);
 }
 
 //===----------------------------------------------------------------------===//

@@ -6,7 +6,9 @@ tile.kernel @map_argument(%map: !tma.map<64xf32>) {}
 // -----
 
 // expected-error @below {{argument 'X' has a constant offset, but a launch passes the address of the first element}}
-tile.kernel @offset(%X: memref<?xf32, strided<[1], offset: 4>>) {}
+tile.kernel @offset(%X: memref<?xf32, strided<[1], offset: 4>>) {
+  %tiles = tile.partition %X : !tile.partition<64, memref<?xf32, strided<[1], offset: 4>>>
+}
 
 // -----
 

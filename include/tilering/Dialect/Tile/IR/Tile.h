@@ -6,10 +6,22 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TensorEncoding.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tilering/Chip/Chip.h"
 #include "tilering/Dialect/Tma/IR/Tma.h"
 #include "tilering/Layout/Layout.h"
+
+namespace tilering {
+
+/// The attribute of a lowered kernel that holds its manifest as JSON.
+inline constexpr llvm::StringLiteral manifestAttrName = "tile.manifest";
+
+/// The attribute that marks a function which launches kernels. It holds the
+/// name under which the function is exported.
+inline constexpr llvm::StringLiteral hostAttrName = "tile.host";
+
+} // namespace tilering
 
 namespace tilering::tile {
 
@@ -65,6 +77,10 @@ inline mlir::Type getElementOf(mlir::Value tile) {
 
 /// Returns a tensor like `type` of other elements, or for a scalar `element`.
 mlir::Type withElementType(mlir::Type type, mlir::Type element);
+
+/// Returns a memref type with its constant offset other than 0 made dynamic,
+/// and any other type as it is.
+mlir::Type withDynamicOffset(mlir::Type type);
 
 /// Checks that `dim` is a dimension of something of that `rank`.
 mlir::LogicalResult verifyDim(mlir::Operation *op, int64_t dim, int64_t rank);

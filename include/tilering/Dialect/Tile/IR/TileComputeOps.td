@@ -217,12 +217,15 @@ def Tile_ScanOp : Tile_CombineOp<"scan"> {
   }]);
 }
 
-def Tile_YieldOp : Tile_Op<"yield", [ParentOneOf<["ReduceOp", "ScanOp"]>, Pure,
-    Terminator]> {
-  let summary = "Ends a combiner";
-  let description = "Gives one element for each source of a reduction or a scan.";
+def Tile_YieldOp : Tile_Op<"yield", [Pure, Terminator,
+    ParentOneOf<["FusionOp", "ReduceOp", "ScanOp", "ScopeOp"]>]> {
+  let summary = "Ends a combiner, a scope or a fusion";
+  let description = [{
+    In a combiner, gives one element for each source of the reduction or the scan.
+  }];
   let arguments = (ins Variadic<AnyType>:$values);
-  let assemblyFormat = "$values attr-dict `:` type($values)";
+  let builders = [OpBuilder<(ins), [{}]>];
+  let assemblyFormat = "$values attr-dict (`:` type($values)^)?";
 }
 
 #endif // TILERING_DIALECT_TILE_IR_TILECOMPUTEOPS_TD

@@ -5,6 +5,7 @@
 
 include "tilering/Dialect/Tile/IR/TileComputeOps.td"
 include "tilering/Dialect/Tile/IR/TileDebugOps.td"
+include "tilering/Dialect/Tile/IR/TileHostOps.td"
 include "tilering/Dialect/Tile/IR/TileKernelOps.td"
 include "tilering/Dialect/Tile/IR/TileMemoryOps.td"
 include "tilering/Dialect/Tile/IR/TileShapeOps.td"

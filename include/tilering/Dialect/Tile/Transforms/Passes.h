@@ -9,6 +9,10 @@
 
 namespace tilering::tile {
 
+/// Replaces every `func.call` in `functions`, or reports why it cannot.
+mlir::LogicalResult inlineCalls(mlir::ModuleOp module,
+                                llvm::ArrayRef<mlir::Operation *> functions);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "tilering/Dialect/Tile/Transforms/Passes.h.inc"

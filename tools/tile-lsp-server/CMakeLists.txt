@@ -1,0 +1,1 @@
+tilering_add_command(tile-lsp-server tile-lsp-server.cpp LINK TileRingShared)
