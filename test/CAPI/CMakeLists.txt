@@ -1,6 +1,10 @@
-add_executable(tilering-compiler-c-test Compiler.c)
-tilering_configure_target(tilering-compiler-c-test)
-target_link_libraries(tilering-compiler-c-test PRIVATE TileRingShared)
-set_target_properties(tilering-compiler-c-test PROPERTIES
-  C_STANDARD 99
-  C_EXTENSIONS OFF)
+find_package(Threads REQUIRED)
+foreach(name Compiler Threads)
+  string(TOLOWER tilering-${name}-c-test target)
+  add_executable(${target} ${name}.c)
+  tilering_configure_target(${target})
+  target_link_libraries(${target} PRIVATE TileRingShared Threads::Threads)
+  set_target_properties(${target} PROPERTIES
+    C_STANDARD 99
+    C_EXTENSIONS OFF)
+endforeach()
