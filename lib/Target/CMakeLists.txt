@@ -1,6 +1,6 @@
 tilering_add_mlir_library(TileRingTarget
   Bundle.cpp
-  Host.cpp
+  HostCode.cpp
   Libdevice.cpp
   LineTables.cpp
   Ptx.cpp

@@ -13,8 +13,6 @@
 using namespace mlir;
 using namespace tilering::fusion;
 
-namespace tile = tilering::tile;
-
 /// Reports the op of `value` once, and returns a tile to go on with.
 Tile Evaluator::refuse(Value value, const Twine &reason) {
   Operation *op = value.getDefiningOp();

@@ -9,8 +9,6 @@
 using namespace mlir;
 using namespace tilering::fusion;
 
-namespace tile = tilering::tile;
-
 unsigned TileBuilder::addAxis(Value size, int64_t extent) {
   axes.push_back({size, extent});
   return axes.size() - 1;

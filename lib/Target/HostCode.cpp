@@ -1,6 +1,5 @@
-//===- Host.cpp - From host code to an object and its header --------------===//
+//===- HostCode.cpp - From host code to an object and its header ----------===//
 
-#include "llvm/TargetParser/Host.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tilering/Conversion/Passes.h"
@@ -12,6 +11,7 @@
 #include "llvm/Support/InterleavedRange.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
 using namespace tilering;
