@@ -56,9 +56,24 @@ SmallVector<Value> tilering::emitPinned(ImplicitLocOpBuilder &b,
   return emitPtx(b, "", registers);
 }
 
+/// Copies each value that fills several `registers`. LLVM would let one of them
+/// be that value's own, and might then have to move it while it is in use.
+static SmallVector<Value> emitSeparate(ImplicitLocOpBuilder &b,
+                                       ValueRange registers) {
+  llvm::SmallDenseMap<Value, unsigned> counts;
+  for (Value value : registers)
+    ++counts[value];
+  return llvm::map_to_vector(registers, [&](Value value) {
+    if (counts[value] == 1 || value.getDefiningOp<LLVM::UndefOp>())
+      return value;
+    Value unset = LLVM::UndefOp::create(b, value.getType());
+    return emitPtx(b, "mov.b32 $0, $1;", unset, value).front();
+  });
+}
+
 SmallVector<Value> tilering::emitWgmmaFence(ImplicitLocOpBuilder &b,
                                             ValueRange registers) {
-  SmallVector<Value> settled = emitPinned(b, registers);
+  SmallVector<Value> settled = emitPinned(b, emitSeparate(b, registers));
   NVVM::WgmmaFenceAlignedOp::create(b);
   return settled;
 }
