@@ -45,12 +45,12 @@ public:
   void willInitializeMBarrier(Warp &warp, unsigned lane,
                               BarrierId barrier) override {
     accessMBarrier(warp, order[warp].stampNow(getLaneBit(lane)), barrier,
-                   {.writes = true, .initializesMBarrier = true});
+                   Traits{.writes = true, .initializesMBarrier = true});
   }
   void willInvalidateMBarrier(Warp &warp, unsigned lane,
                               BarrierId barrier) override {
     accessMBarrier(warp, order[warp].stampNow(getLaneBit(lane)), barrier,
-                   {.writes = true});
+                   Traits{.writes = true});
   }
   void willSignal(Warp &warp, LaneMask lanes, BarrierId barrier, Signal,
                   Ordering) override {
@@ -279,9 +279,9 @@ void RaceCheck::didAccess(Warp &warp, const ThreadAccess &access) {
   Scope scope = access.ordering.scope;
   Accessor accessor =
       makeAccessor(warp, order[warp].stampNow(access.owners),
-                   {.writes = access.writes(),
-                    .observes = access.reads() && scope != Scope::None,
-                    .scope = scope});
+                   Traits{.writes = access.writes(),
+                          .observes = access.reads() && scope != Scope::None,
+                          .scope = scope});
   accessor.changesNothing = access.changesNothing;
   check(accessor, access.location, access.size);
 }
@@ -289,7 +289,7 @@ void RaceCheck::didAccess(Warp &warp, const ThreadAccess &access) {
 /// Uses of an mbarrier do not race with each other, so they count as reads.
 void RaceCheck::useBarrier(Warp &warp, LaneMask lanes, BarrierId barrier) {
   if (barrier.kind == BarrierId::Kind::MBarrier)
-    accessMBarrier(warp, order[warp].stampNow(lanes), barrier, {});
+    accessMBarrier(warp, order[warp].stampNow(lanes), barrier, Traits());
 }
 
 void RaceCheck::accessMBarrier(Warp &warp, Stamp stamp, BarrierId barrier,
@@ -306,16 +306,16 @@ void RaceCheck::willIssueCopy(Warp &warp, const CopyIssue &issue) {
   Scope reductionScope = isBulk ? Scope::Grid : Scope::Cluster;
   Accessor reader =
       makeAccessor(warp, order.stampCopy(warp, issue, Access::Read),
-                   {.isAsyncProxy = isBulk});
-  Accessor writer =
-      makeAccessor(warp, order.stampCopy(warp, issue, Access::Write),
-                   {.writes = true,
-                    .isAsyncProxy = isBulk,
-                    .scope = copy.reduces() ? reductionScope : Scope::None});
+                   Traits{.isAsyncProxy = isBulk});
+  Accessor writer = makeAccessor(
+      warp, order.stampCopy(warp, issue, Access::Write),
+      Traits{.writes = true,
+             .isAsyncProxy = isBulk,
+             .scope = copy.reduces() ? reductionScope : Scope::None});
 
   if (issue.completion == CopyIssue::Completion::MBarrier) {
     accessMBarrier(warp, writer.record.stamp,
-                   BarrierId::getMBarrier(issue.barrier), {});
+                   BarrierId::getMBarrier(issue.barrier), Traits());
     for (const AccessRecord &earlier :
          sharedHistory.getLine(issue.barrier).getWeakWrites()) {
       bool isOfBarrier =
@@ -341,8 +341,8 @@ void RaceCheck::willIssueCopy(Warp &warp, const CopyIssue &issue) {
 }
 
 void RaceCheck::willIssueProduct(Warp &warp, const ProductIssue &issue) {
-  Accessor reader =
-      makeAccessor(warp, order.stampProduct(warp), {.isAsyncProxy = true});
+  Accessor reader = makeAccessor(warp, order.stampProduct(warp),
+                                 Traits{.isAsyncProxy = true});
   for (const SharedMatrix *matrix : {&issue.a, &issue.b})
     for (const uint8_t *chunk : matrix->chunks)
       check(reader, warp.getBlock().locateSharedBytes(chunk),
