@@ -56,18 +56,31 @@ SmallVector<Value> tilering::emitPinned(ImplicitLocOpBuilder &b,
   return emitPtx(b, "", registers);
 }
 
+static Value emitMove(ImplicitLocOpBuilder &b, Value value) {
+  StringRef kind = getConstraint(value);
+  return LLVM::InlineAsmOp::create(
+             b, value.getType(), value, "mov.b32 $0, $1;",
+             ("=" + kind + "," + kind).str(),
+             /*has_side_effects=*/true, /*is_align_stack=*/false,
+             LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
+             /*operand_attrs=*/nullptr)
+      .getRes();
+}
+
 /// Copies each value that fills several `registers`. LLVM would let one of them
-/// be that value's own, and might then have to move it while it is in use.
+/// be that value's own, and might then have to move it while it is in use. The
+/// copies are of a copy, so that the value is dead before any of them is set.
 static SmallVector<Value> emitSeparate(ImplicitLocOpBuilder &b,
                                        ValueRange registers) {
-  llvm::SmallDenseMap<Value, unsigned> counts;
+  llvm::SmallDenseSet<Value> seen;
+  llvm::SmallDenseMap<Value, Value> sources;
   for (Value value : registers)
-    ++counts[value];
+    if (!seen.insert(value).second && !sources.contains(value) &&
+        !value.getDefiningOp<LLVM::UndefOp>())
+      sources[value] = emitMove(b, value);
   return llvm::map_to_vector(registers, [&](Value value) {
-    if (counts[value] == 1 || value.getDefiningOp<LLVM::UndefOp>())
-      return value;
-    Value unset = LLVM::UndefOp::create(b, value.getType());
-    return emitPtx(b, "mov.b32 $0, $1;", unset, value).front();
+    Value source = sources.lookup(value);
+    return source ? emitMove(b, source) : value;
   });
 }
 
