@@ -106,6 +106,20 @@ std::optional<unsigned> LaunchProgram::translateOp(Operation *op) {
   return std::nullopt;
 }
 
+/// Returns the step for `value` if that is a stride of an argument.
+static std::optional<Step> findStride(Value value) {
+  auto metadata = value.getDefiningOp<memref::ExtractStridedMetadataOp>();
+  if (!metadata)
+    return std::nullopt;
+  std::optional<ArrayWindow> window = ArrayWindow::get(metadata.getSource());
+  for (auto [dim, stride] : llvm::enumerate(metadata.getStrides()))
+    if (stride == value && window && window->isWhole())
+      return Step{.kind = Kind::Stride,
+                  .argument = window->getArgument().getArgNumber(),
+                  .dimension = static_cast<unsigned>(dim)};
+  return std::nullopt;
+}
+
 Operation *LaunchProgram::findObstacle(Value root) {
   SmallVector<Value> stack = {root};
   while (!stack.empty()) {
@@ -121,6 +135,10 @@ Operation *LaunchProgram::findObstacle(Value root) {
     }
 
     Operation *op = value.getDefiningOp();
+    if (std::optional<Step> step = findStride(value)) {
+      steps[value] = add(*step);
+      continue;
+    }
     size_t depth = stack.size();
     for (Value operand : op->getOperands())
       if (operand.getType().isIntOrIndex() && !steps.contains(operand))
@@ -147,7 +165,8 @@ FailureOr<unsigned> LaunchProgram::translate(Value value, Operation *user) {
 }
 
 bool LaunchProgram::canCheck(tile::AssumeOp assume) {
-  if (!isa<tile::KernelOp>(assume->getParentOp()))
+  if (!isa<tile::KernelOp>(assume->getParentOp()) ||
+      !assume.getCondition().getType().isInteger())
     return false;
   if (getConstantIntValue(assume.getCondition()))
     return true;

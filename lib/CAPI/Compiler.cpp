@@ -5,9 +5,9 @@
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
 #include "tilering/Chip/Chip.h"
 #include "tilering/Compiler/Compiler.h"
+#include "tilering/Compiler/Parse.h"
 #include "tilering/Compiler/Source.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -122,7 +122,7 @@ MlirModule tileRingModuleCreateParse(MlirContext context, MlirStringRef source,
   sources.AddNewSourceBuffer(std::move(admitted), SMLoc());
   ModuleOp module;
   runInContext(FileLineColLoc::get(unwrap(context), unwrap(name), 0, 0), [&] {
-    module = parseSourceFile<ModuleOp>(sources, unwrap(context)).release();
+    module = parseModule(sources, unwrap(context)).release();
   });
   return wrap(module);
 }

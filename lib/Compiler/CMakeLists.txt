@@ -1,7 +1,7 @@
 tilering_add_library(TileRingSource Source.cpp)
 
-tilering_add_mlir_library(TileRingCompiler Compiler.cpp
-  LINK TileRingPipelines TileRingSource TileRingTarget)
+tilering_add_mlir_library(TileRingCompiler Compiler.cpp Parse.cpp
+  LINK TileRingPipelines TileRingSource TileRingTarget TileRingTileIRImport)
 
 set(default_ptxas ptxas)
 if(TILERING_PTXAS)

@@ -33,6 +33,11 @@ Expected<std::unique_ptr<MemoryBuffer>> tilering::readSource(StringRef path) {
   return std::move(*file);
 }
 
+/// No text starts with this byte, so a damaged header is reported as one.
+bool tilering::isTileIR(StringRef contents) {
+  return contents.starts_with("\x7f") && !contents.starts_with("\177ELF");
+}
+
 /// Returns the first bracket that is nested too deeply, or null.
 static const char *findDeepBracket(StringRef text) {
   SmallVector<char> open;
@@ -67,7 +72,7 @@ tilering::admitSource(MemoryBufferRef source,
   text.consume_front("\xEF\xBB\xBF"); // The byte order mark of UTF-8.
   std::unique_ptr<MemoryBuffer> copy =
       MemoryBuffer::getMemBufferCopy(text, name);
-  if (text.starts_with("ML\xEFR")) // The start of MLIR's bytecode.
+  if (text.starts_with("ML\xEFR") || isTileIR(text)) // Either is bytecode.
     return copy;
 
   text = copy->getBuffer();

@@ -52,6 +52,7 @@ tilering_add_mlir_library(TileRingConversion
   TileToNVVM/Mma.cpp
   TileToNVVM/Movement.cpp
   TileToNVVM/Packing.cpp
+  TileToNVVM/Rounded.cpp
   TileToNVVM/SharedMemory.cpp
   TileToNVVM/TileToNVVM.cpp
   TileToNVVM/Views.cpp

@@ -1,3 +1,5 @@
+add_subdirectory(TileIR)
+
 tilering_add_mlir_library(TileRingTarget
   Bundle.cpp
   HostCode.cpp

@@ -1,8 +1,8 @@
 //===- CompileSource.cpp - Compiling with printed diagnostics -------------===//
 
 #include "Tools.h"
-#include "mlir/Parser/Parser.h"
 #include "tilering/Compiler/Compiler.h"
+#include "tilering/Compiler/Parse.h"
 #include "tilering/Compiler/Source.h"
 #include "tilering/Pipelines/Pipelines.h"
 #include "tilering/Target/Target.h"
@@ -23,7 +23,7 @@ compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(source), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  OwningOpRef<ModuleOp> module = parseModule(sources, &context);
   if (!module)
     return failure();
   return compileModule(*module, emit, options);

@@ -1,9 +1,11 @@
 //===- Opt.cpp - Runs passes on kernels -----------------------------------===//
 
 #include "Tools.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
+#include "tilering/Compiler/Parse.h"
 #include "tilering/Compiler/Source.h"
 #include "tilering/Pipelines/Pipelines.h"
 #include "tilering/Target/Target.h"
@@ -11,6 +13,22 @@
 
 using namespace mlir;
 using namespace tilering;
+
+/// MLIR's driver reads only MLIR. Returns null after an error.
+static std::unique_ptr<llvm::MemoryBuffer>
+convertTileIR(std::unique_ptr<llvm::MemoryBuffer> source) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  std::string name = source->getBufferIdentifier().str(), bytecode;
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(source), SMLoc());
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  OwningOpRef<ModuleOp> module = parseModule(sources, &context);
+  llvm::raw_string_ostream stream(bytecode);
+  if (!module || failed(writeBytecodeToFile(*module, stream)))
+    return nullptr;
+  return llvm::MemoryBuffer::getMemBufferCopy(bytecode, name);
+}
 
 int tools::runOpt(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
@@ -34,10 +52,12 @@ int tools::runOpt(int argc, char **argv) {
   std::string output;
   llvm::raw_string_ostream stream(output);
   LogicalResult result = failure();
-  if (source)
-    runOnDeepStack([&] {
+  runOnDeepStack([&] {
+    if (source && isTileIR(source->getBuffer()))
+      source = convertTileIR(std::move(source));
+    if (source)
       result = MlirOptMain(stream, std::move(source), registry, config);
-    });
+  });
   if (succeeded(result))
     check(llvm::writeToOutput(outputPath, [&](raw_ostream &os) {
       os << output;

@@ -14,6 +14,9 @@ namespace tilering {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readSource(llvm::StringRef path);
 
+/// Returns true if `contents` is CUDA Tile IR bytecode, or the start of some.
+bool isTileIR(llvm::StringRef contents);
+
 struct SourceFault {
   std::string message;
   /// Both are 0 for a fault of the whole file.

@@ -77,6 +77,12 @@ void LaunchBinder::addArgument(BlockArgument value) {
   }
 
   argument.isWritten = !uses.getWriters(value).empty();
+  if (auto alignment =
+          kernel.getArgAttrOfType<IntegerAttr>(index, tile::alignmentAttrName))
+    variant.assumptions.push_back({.kind = Assumption::Kind::Aligned,
+                                   .argument = index,
+                                   .value = alignment.getInt(),
+                                   .reason = "its 'tile.alignment'"});
 
   auto pass = [&](const Step &step) {
     variant.parameters.push_back(

@@ -97,6 +97,7 @@ void addElementLowerings(Lowerings &lowerings);
 void addJoinLowerings(Lowerings &lowerings);
 void addMmaLowerings(Lowerings &lowerings);
 void addMovementLowerings(Lowerings &lowerings);
+void addRoundedLowerings(Lowerings &lowerings);
 void addSharedMemoryLowerings(Lowerings &lowerings);
 void addViewLowerings(Lowerings &lowerings);
 

@@ -162,6 +162,7 @@ void tilering::populateTileToNVVMPatterns(TypeConverter &converter,
   addJoinLowerings(lowerings);
   addMmaLowerings(lowerings);
   addMovementLowerings(lowerings);
+  addRoundedLowerings(lowerings);
   addSharedMemoryLowerings(lowerings);
   addViewLowerings(lowerings);
   populateStructuralConversions(converter, patterns, target);

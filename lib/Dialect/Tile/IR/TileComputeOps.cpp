@@ -7,6 +7,25 @@ using namespace mlir;
 using namespace tilering;
 using namespace tilering::tile;
 
+LogicalResult RoundedOp::verify() {
+  RoundedKind kind = getKind();
+  size_t count = kind == RoundedKind::Sqrt ? 1 : kind == RoundedKind::Fma ? 3 : 2;
+  if (getInputs().size() != count)
+    return emitOpError() << "needs " << count
+                         << (count == 1 ? " operand" : " operands") << " for '"
+                         << stringifyRoundedKind(kind) << "'";
+  bool isApprox = getRounding() == Rounding::Approx;
+  bool isFull = getRounding() == Rounding::Full;
+  if ((isApprox || isFull) && kind != RoundedKind::Div &&
+      !(isApprox && kind == RoundedKind::Sqrt))
+    return emitOpError() << "has no '" << stringifyRounding(getRounding())
+                         << "' form of '" << stringifyRoundedKind(kind) << "'";
+  if ((isApprox || isFull || getFlush()) &&
+      !getElementTypeOrSelf(getType()).isF32())
+    return emitOpError("can approximate or flush only f32");
+  return success();
+}
+
 //===----------------------------------------------------------------------===//
 // Products
 //===----------------------------------------------------------------------===//

@@ -89,6 +89,41 @@ static void printCombiner(OpAsmPrinter &printer, Operation *,
   printer.printRegion(combiner, /*printEntryBlockArgs=*/false);
 }
 
+/// Parses `{ op }`, and adds the terminator that yields the op's results.
+static ParseResult parseAccess(OpAsmParser &parser, Region &region,
+                               SmallVectorImpl<Type> &types) {
+  SMLoc start = parser.getCurrentLocation();
+  if (parser.parseRegion(region))
+    return failure();
+  if (!region.hasOneBlock() || !llvm::hasSingleElement(region.front()))
+    return parser.emitError(start, "expected one access");
+  Operation &access = region.front().front();
+  llvm::append_range(types, access.getResultTypes());
+  OpBuilder builder(parser.getContext());
+  builder.setInsertionPointAfter(&access);
+  YieldOp::create(builder, access.getLoc(), access.getResults());
+  return success();
+}
+
+static void printAccess(OpAsmPrinter &printer, OrderedOp op, Region &,
+                        TypeRange) {
+  printer << "{ ";
+  printer.printCustomOrGenericOp(op.getAccess());
+  printer << " }";
+}
+
+/// Parses the type of a condition, which is left out if it is `i1`.
+static ParseResult parseConditionType(OpAsmParser &parser, Type &type) {
+  type = parser.getBuilder().getI1Type();
+  return failure(succeeded(parser.parseOptionalColon()) &&
+                 parser.parseType(type));
+}
+
+static void printConditionType(OpAsmPrinter &printer, Operation *, Type type) {
+  if (!type.isInteger())
+    printer << " : " << type;
+}
+
 #include "tilering/Dialect/Tile/IR/TileInterfaces.cpp.inc"
 
 #define GET_OP_CLASSES

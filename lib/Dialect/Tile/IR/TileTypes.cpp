@@ -45,7 +45,7 @@ struct TileAsmInterface : OpAsmDialectInterface {
 
 void TileDialect::initialize() {
   addAttributes<LayoutAttr>();
-  addTypes<PartitionType>();
+  addTypes<PartitionType, TokenType>();
   addOperations<
 #define GET_OP_LIST
 #include "tilering/Dialect/Tile/IR/TileOps.cpp.inc"

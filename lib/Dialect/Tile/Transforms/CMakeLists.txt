@@ -7,7 +7,9 @@ tilering_add_mlir_library(TileRingTileTransforms
   BlockPlan.cpp
   CheckPointers.cpp
   ConvertLayouts.cpp
+  DropTokens.cpp
   ExpandPrint.cpp
+  FitHints.cpp
   FlattenArguments.cpp
   FoldScales.cpp
   Inline.cpp

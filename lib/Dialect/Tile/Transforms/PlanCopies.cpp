@@ -31,7 +31,15 @@ static bool usesCopyEngine(Operation *op) {
   return usesAsyncProxy(op);
 }
 
+static bool declinesTma(CopyOpInterface copy) {
+  StringRef target = copy->getParentOfType<KernelOp>().getTarget().value_or("");
+  auto hint = cast_or_null<BoolAttr>(findHint(copy, "tma", target));
+  return hint && !hint.getValue() && !usesCopyEngine(copy);
+}
+
 static Obstacle findMapObstacle(CopyOpInterface copy) {
+  if (declinesTma(copy))
+    return "its 'tma' hint is false";
   std::optional<ArrayWindow> window = ArrayWindow::get(copy.getPartition());
   if (!window)
     return "its array is chosen at run time";

@@ -2,6 +2,8 @@
 
 #include "Arithmetic.h"
 #include "CheckPointers.h"
+#include "DropTokens.h"
+#include "FitHints.h"
 #include "FlattenArguments.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -74,7 +76,9 @@ static LogicalResult checkOp(Operation *op) {
           gpu::ClusterIdOp, gpu::GridDimOp, LLVM::AddrSpaceCastOp,
           LLVM::ExtractValueOp, LLVM::GEPOp, LLVM::InsertValueOp,
           LLVM::IntToPtrOp, LLVM::LoadOp, LLVM::PtrToIntOp, LLVM::StoreOp,
-          memref::CastOp, memref::CollapseShapeOp, memref::LoadOp,
+          memref::CastOp, memref::CollapseShapeOp,
+          memref::ExtractStridedMetadataOp, memref::LoadOp,
+          memref::ReinterpretCastOp,
           memref::StoreOp, memref::SubViewOp, tensor::SplatOp>(op))
     return success();
   return op->emitOpError("cannot be lowered inside a kernel");
@@ -202,11 +206,16 @@ struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
       return kernel.emitError("only --tile-add-variants may set 'variant_of'");
     flattenArguments(kernel);
     forgetOffsets(kernel);
-    if (failed(checkArguments(kernel)) || failed(checkRegions(kernel, 0)) ||
+    if (failed(checkArguments(kernel)) || failed(dropTokens(kernel)) || failed(checkRegions(kernel, 0)) ||
         failed(checkPointers(kernel)) || failed(checkLaunch(kernel)))
       return failure();
 
     int64_t warps = kernel.getWarps().value_or(getDefaultWarps(kernel));
+    if (!kernel.getWarps() && !ring::getSpecialization(kernel))
+      warps = fitWarps(kernel, *chip, warps);
+    if (int64_t occupancy = fitOccupancy(kernel, *chip, warps);
+        occupancy > 1 && !kernel.getOccupancy())
+      kernel.setOccupancy(occupancy);
     if (warps > chip->maxWarpsPerBlock)
       return kernel.emitError()
              << "kernel needs " << warps << " warps, but a block has at most "

@@ -25,6 +25,17 @@ inline constexpr llvm::StringLiteral hostAttrName = "tile.host";
 
 namespace tilering::tile {
 
+/// The discardable attributes that the dialect's description lists.
+inline constexpr llvm::StringLiteral alignmentAttrName = "tile.alignment";
+inline constexpr llvm::StringLiteral hintsAttrName = "tile.hints";
+inline constexpr llvm::StringLiteral stridedAttrName = "tile.strided";
+inline constexpr llvm::StringLiteral unpaddedAttrName = "tile.unpadded";
+
+/// Returns the entry `name` of the `tile.hints` of `op` for a target such as
+/// "sm_90a" or "sm_90", or else the default one, or else null.
+mlir::Attribute findHint(mlir::Operation *op, llvm::StringRef name,
+                         llvm::StringRef target);
+
 /// What a launch computes and checks before the kernel starts.
 struct LaunchResource : mlir::SideEffects::Resource::Base<LaunchResource> {
   llvm::StringRef getName() final { return "Launch"; }

@@ -20,6 +20,13 @@ def Tile_Dialect : Dialect {
     barriers or stages. Tiles are builtin tensors of static shape, so `arith`
     and `scf` work on them. Arrays in global memory are strided memrefs, shared
     buffers come from `tma.alloc`, and `gpu.block_id` tells blocks apart.
+
+    | Attribute | On | Meaning |
+    |---|---|---|
+    | `tile.alignment = 16` | An array argument | Its address is a multiple of that many bytes, which the launch checks. |
+    | `tile.hints = {default = {occupancy = 2}, sm_90 = {warps = 8}}` | A kernel, a load or a store | Hints by architecture, which yield to the kernel's own and are lowered or dropped where they do not fit. A kernel heeds `warps` and `occupancy`, and a copy `tma = false`. Others are only kept. |
+    | `tile.unpadded` | A load or a gather | The program does not rely on what elements outside read as. |
+    | `tile.strided` | A partition | It was written as a strided view, whose steps are its tile's extents. |
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
@@ -28,6 +35,8 @@ def Tile_Dialect : Dialect {
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
   let hasConstantMaterializer = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
 }
 
 def Tile_LayoutAttr : AttrDef<Tile_Dialect, "Layout",
@@ -73,6 +82,14 @@ def Tile_PartitionType : TypeDef<Tile_Dialect, "Partition"> {
     int64_t getRank() const { return getTileShape().size(); }
     /// Returns the type of one tile, without a layout.
     ::mlir::RankedTensorType getTileType() const;
+  }];
+}
+
+def Tile_TokenType : TypeDef<Tile_Dialect, "Token"> {
+  let mnemonic = "token";
+  let summary = "stands for accesses that others can be ordered after";
+  let description = [{
+    A token has no value at run time. See `tile.ordered`.
   }];
 }
 

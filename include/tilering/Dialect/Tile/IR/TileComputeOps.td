@@ -8,6 +8,38 @@ include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "tilering/Dialect/Tile/IR/TileBase.td"
 
+def Tile_RoundedOp : Tile_Op<"rounded", [Pure, Elementwise,
+    SameOperandsAndResultType]> {
+  let summary = "Computes with a rounding that `arith` cannot express";
+  let description = [{
+    Applies `add`, `sub`, `mul`, `div`, `fma`, `sqrt`, `maximum`, `minimum`,
+    `maxnum` or `minnum` to scalars or tiles of f32 or f64. The result is rounded
+    `to` `nearest`, `zero`, `down` or `up`; an extremum is exact in every mode.
+
+    The rest is for f32. With `flush`, subnormal operands and results become
+    zeros of their sign. `div` and `sqrt` may be `approx`, and `div` also `full`:
+    these are the instructions of PTX with those names.
+
+    ```mlir
+    %sum = tile.rounded add %a, %b to down flush : tensor<64xf32>
+    ```
+  }];
+  let arguments = (ins
+    Tile_RoundedKind:$kind,
+    Variadic<AnyTypeOf<[F32, F64, StaticShapeTensorOf<[F32, F64]>]>>:$inputs,
+    Tile_Rounding:$rounding,
+    UnitAttr:$flush);
+  let results = (outs
+    AnyTypeOf<[F32, F64, StaticShapeTensorOf<[F32, F64]>]>:$result);
+  let assemblyFormat = [{
+    $kind $inputs `to` $rounding (`flush` $flush^)? attr-dict `:` type($result)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    bool isExtremum() { return getKind() >= RoundedKind::Maximum; }
+  }];
+}
+
 //===----------------------------------------------------------------------===//
 // Products
 //===----------------------------------------------------------------------===//
@@ -218,8 +250,8 @@ def Tile_ScanOp : Tile_CombineOp<"scan"> {
 }
 
 def Tile_YieldOp : Tile_Op<"yield", [Pure, Terminator,
-    ParentOneOf<["FusionOp", "ReduceOp", "ScanOp", "ScopeOp"]>]> {
-  let summary = "Ends a combiner, a scope or a fusion";
+    ParentOneOf<["FusionOp", "OrderedOp", "ReduceOp", "ScanOp", "ScopeOp"]>]> {
+  let summary = "Ends a combiner, a scope, a fusion or an ordered access";
   let description = [{
     In a combiner, gives one element for each source of the reduction or the scan.
   }];

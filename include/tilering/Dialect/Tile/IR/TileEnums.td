@@ -40,4 +40,28 @@ def Tile_MemoryOrder : I32EnumAttr<"MemoryOrder", "what an atomic orders", [
   let cppNamespace = "::tilering::tile";
 }
 
+def Tile_RoundedKind : I32EnumAttr<"RoundedKind", "an operation on floats", [
+    I32EnumAttrCase<"Add", 0, "add">,
+    I32EnumAttrCase<"Sub", 1, "sub">,
+    I32EnumAttrCase<"Mul", 2, "mul">,
+    I32EnumAttrCase<"Div", 3, "div">,
+    I32EnumAttrCase<"Fma", 4, "fma">,
+    I32EnumAttrCase<"Sqrt", 5, "sqrt">,
+    I32EnumAttrCase<"Maximum", 6, "maximum">,
+    I32EnumAttrCase<"Minimum", 7, "minimum">,
+    I32EnumAttrCase<"MaxNum", 8, "maxnum">,
+    I32EnumAttrCase<"MinNum", 9, "minnum">]> {
+  let cppNamespace = "::tilering::tile";
+}
+
+def Tile_Rounding : I32EnumAttr<"Rounding", "how a result is rounded", [
+    I32EnumAttrCase<"Nearest", 0, "nearest">,
+    I32EnumAttrCase<"Zero", 1, "zero">,
+    I32EnumAttrCase<"Down", 2, "down">,
+    I32EnumAttrCase<"Up", 3, "up">,
+    I32EnumAttrCase<"Approx", 4, "approx">,
+    I32EnumAttrCase<"Full", 5, "full">]> {
+  let cppNamespace = "::tilering::tile";
+}
+
 #endif // TILERING_DIALECT_TILE_IR_TILEENUMS_TD

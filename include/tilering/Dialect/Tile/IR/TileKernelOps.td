@@ -272,14 +272,18 @@ def Tile_AssumeOp : Tile_Op<"assume",
     values that the host can compute as for `tile.grid`, the launch refuses
     arguments that break it and gives the message as the reason. Any other fact
     is checked by the kernel, as by `tile.assert`, which is `quiet` if the kernel
-    may use `wgmma`.
+    may use `wgmma`. A tile of conditions states each of them.
 
     ```mlir
     tile.assume %fits, "the table holds at most 64 steps"
     ```
   }];
-  let arguments = (ins I1:$condition, StrAttr:$message);
-  let assemblyFormat = "$condition `,` $message attr-dict";
+  let arguments = (ins
+    AnyTypeOf<[I1, StaticShapeTensorOf<[I1]>]>:$condition,
+    StrAttr:$message);
+  let assemblyFormat = [{
+    $condition `,` $message attr-dict `` custom<ConditionType>(type($condition))
+  }];
   let hasCanonicalizeMethod = 1;
 }
 

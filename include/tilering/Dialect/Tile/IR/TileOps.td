@@ -9,5 +9,6 @@ include "tilering/Dialect/Tile/IR/TileHostOps.td"
 include "tilering/Dialect/Tile/IR/TileKernelOps.td"
 include "tilering/Dialect/Tile/IR/TileMemoryOps.td"
 include "tilering/Dialect/Tile/IR/TileShapeOps.td"
+include "tilering/Dialect/Tile/IR/TileTokenOps.td"
 
 #endif // TILERING_DIALECT_TILE_IR_TILEOPS_TD

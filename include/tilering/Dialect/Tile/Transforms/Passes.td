@@ -20,10 +20,11 @@ def TileInlinePass : Pass<"tile-inline", "::mlir::ModuleOp"> {
 def TilePreparePass : Pass<"tile-prepare", "::tilering::tile::KernelOp"> {
   let summary = "Checks that a kernel can be lowered, and records its target";
   let description = [{
-    Refuses ops and types that later passes cannot lower, and replaces each
-    aggregate argument with its fields. Records the target and the number of
-    warps on the kernel, where those passes read them. The options override the
-    kernel's hints.
+    Refuses ops and types that later passes cannot lower, replaces each
+    aggregate argument with its fields, and replaces the order of tokens with
+    program order. Records the target, the number of warps and what fits of
+    `tile.hints` on the kernel, where those passes read them. The options
+    override the kernel's hints.
   }];
   let options = [
     Option<"target", "target", "std::string", "\"sm_90a\"", "The chip">,
