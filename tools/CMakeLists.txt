@@ -2,6 +2,7 @@ if(TILERING_BUILD_COMPILER)
   add_subdirectory(shlib)
   add_subdirectory(support)
   add_subdirectory(tile-compile)
+  add_subdirectory(tile-diff)
   add_subdirectory(tile-lsp-server)
   add_subdirectory(tile-opt)
   # A plugin must share its MLIR with the program that loads it.

@@ -68,6 +68,18 @@ static LogicalResult addLaunchers(ModuleOp module) {
   return success();
 }
 
+static LogicalResult addGrids(ModuleOp module, ArrayRef<unsigned> grid) {
+  for (auto kernel : module.getOps<tile::KernelOp>()) {
+    if (auto own = kernel.getOps<tile::GridOp>(); !own.empty())
+      return (*own.begin()).emitError("--grid is for a kernel that does not compute its own");
+    auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), kernel.getBody());
+    tile::GridOp::create(b, llvm::map_to_vector(grid, [&](unsigned extent) -> Value {
+      return arith::ConstantIndexOp::create(b, extent);
+    }));
+  }
+  return success();
+}
+
 static LogicalResult lower(ModuleOp module, Emit emit,
                            const CompileOptions &options) {
   if (emit == Emit::Tile)
@@ -131,7 +143,8 @@ FailureOr<Output> tilering::compileModule(ModuleOp module, Emit emit,
         const void *place = diagnostic.getLocation().getAsOpaquePointer();
         return failure(said.emplace(place, diagnostic.str()).second);
       });
-  if (failed(convertTensors(module)))
+  if (failed(convertTensors(module)) ||
+      (!options.grid.empty() && failed(addGrids(module, options.grid))))
     return failure();
   bool hasHost = hasHostFunctions(module);
   bool hasKernels = !module.getOps<tile::KernelOp>().empty();
@@ -154,6 +167,10 @@ FailureOr<Output> tilering::compileModule(ModuleOp module, Emit emit,
       return translate(kernels, emit, options);
   }
   Output output;
-  llvm::raw_string_ostream(output.contents) << module << '\n';
+  llvm::raw_string_ostream os(output.contents);
+  if (options.printsLocations)
+    module->print(os, OpPrintingFlags().enableDebugInfo());
+  else
+    os << module << '\n';
   return output;
 }

@@ -13,6 +13,10 @@ def tile_compile() -> NoReturn:
     _become("tile-compile", *_toolkit_options())
 
 
+def tile_diff() -> NoReturn:
+    _become("tile-diff")
+
+
 def tile_launch() -> NoReturn:
     _become("tile-launch")
 

@@ -13,7 +13,9 @@ using namespace tilering;
 
 static FailureOr<Output>
 compileAdmitted(std::unique_ptr<llvm::MemoryBuffer> source, Emit emit,
-                const CompileOptions &options) {
+                CompileOptions options) {
+  // Its locations are the only link to the source of such a kernel.
+  options.printsLocations = emit == Emit::Tile && isTileIR(source->getBuffer());
   DialectRegistry registry;
   registerDialects(registry);
   registerTranslations(registry);

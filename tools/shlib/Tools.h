@@ -25,7 +25,8 @@ std::optional<std::vector<const void *>>
 linkObject(const Output &object,
            const std::map<std::string, const void *> &imports);
 
-/// The whole of tile-opt, and of tile-lsp-server.
+/// The whole of tile-diff, of tile-opt, and of tile-lsp-server.
+int runDiff(int argc, char **argv);
 int runOpt(int argc, char **argv);
 int runLspServer(int argc, char **argv);
 

@@ -21,7 +21,7 @@ static cl::opt<std::string>
 static cl::opt<Emit> emit(
     "emit", cl::desc("What to write"), cl::init(Emit::Bundle),
     cl::values(
-        clEnumValN(Emit::Tile, "tile", "MLIR, with tensor programs as kernels"),
+        clEnumValN(Emit::Tile, "tile", "MLIR in the tile dialect"),
         clEnumValN(Emit::NVVM, "nvvm", "MLIR in the NVVM dialect"),
         clEnumValN(Emit::LLVM, "llvm", "Optimized LLVM IR"),
         clEnumValN(Emit::Ptx, "ptx", "PTX"),
@@ -31,6 +31,11 @@ static cl::opt<Emit> emit(
         clEnumValN(Emit::Object, "object",
                    "Host code with its kernels, and a C header beside it")),
     cl::cat(getCompileCategory()));
+
+static cl::list<unsigned>
+    grid("grid", cl::CommaSeparated, cl::value_desc("X,Y,Z"),
+         cl::desc("A fixed grid, for kernels that would take one at launch"),
+         cl::cat(getCompileCategory()));
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
@@ -44,9 +49,12 @@ int main(int argc, char **argv) {
     check(createStringError("--emit=object needs an output such as -o gemm.o, "
                             "beside which it writes gemm.h"));
 
+  if (grid.size() > 3)
+    check(createStringError("--grid takes at most 3 numbers"));
+
   std::unique_ptr<MemoryBuffer> source = check(readSource(inputPath));
   std::optional<Output> output =
-      compile(*source, emit, getChips().front().name);
+      compile(*source, emit, getChips().front().name, grid);
   if (!output)
     return 1;
   // An object is kept only if its header could be written.

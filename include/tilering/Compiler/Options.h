@@ -42,6 +42,11 @@ struct CompileOptions {
 
   /// The defaults are those that the build found.
   std::optional<std::string> ptxas, libdevice;
+
+  /// Up to three extents, for the kernels that do not compute their grid.
+  std::vector<unsigned> grid;
+  /// Whether MLIR text gives the location of each op.
+  bool printsLocations = false;
 };
 
 } // namespace tilering

@@ -56,6 +56,15 @@ private:
 };
 } // namespace
 
+/// Before 13.3 there is no `default`, and a front end files all its hints under
+/// the one architecture that it exports for.
+static void applyHintsEverywhere(Attribute &hints, unsigned version) {
+  if (version >= 3 || hints.items.size() != 1)
+    return;
+  hints.items.push_back(hints.items.front());
+  hints.items.back().name = "default";
+}
+
 const Place *BodyReader::takePlace() {
   return places.empty() ? nullptr
                         : tables.getPlace(places.consume_front(), cursor);
@@ -120,10 +129,11 @@ void BodyReader::readField(const Field &field, Op &op, uint64_t &flags,
     op.text = tables.readConstant(cursor);
     return;
   case Field::Fact:
+    op.attribute = &program.attributes.emplace_back(tables.readAttribute(cursor));
+    return;
   case Field::Hints:
-    op.attribute = &program.attributes.emplace_back(
-        field.kind == Field::Fact ? tables.readAttribute(cursor)
-                                  : tables.readDictionary(cursor));
+    op.attribute = &program.attributes.emplace_back(tables.readDictionary(cursor));
+    applyHintsEverywhere(program.attributes.back(), version);
     return;
   case Field::Identities: // No tile is empty, so nothing depends on them.
     for (size_t left = cursor.readCount(); left > 0; --left)
@@ -214,6 +224,7 @@ static void readFunctions(Cursor section, Program &program, Tables &tables,
     ArrayRef<uint64_t> places = tables.readPlaceList(section);
     if (flags & hasHints)
       kernel.hints = tables.readAttribute(section);
+    applyHintsEverywhere(kernel.hints, version);
     Cursor body = section.readPart(section.readNumber());
     // No op calls the other functions.
     if (!(flags & isKernel) || section.hasFailed())

@@ -16,8 +16,6 @@ using namespace tilering::importer;
 
 /// Returns true if `op` gives the same number when its operands are wider.
 static bool cannotWrap(Operation *op) {
-  if (isa<arith::AddIOp, arith::MulIOp, arith::SubIOp>(op))
-    return cast<arith::ArithIntegerOverflowFlagsInterface>(op).hasNoSignedWrap();
   // A wide division is slow, unless its divisor is constant.
   if (isa<arith::CeilDivSIOp, arith::DivSIOp, arith::FloorDivSIOp>(op))
     return getConstantIntValue(op->getOperand(1)) > 0;

@@ -5,10 +5,12 @@
 
 include "tilering/Dialect/Tile/IR/TileBase.td"
 
-def Tile_TokenOp : Tile_Op<"token", [Pure, Commutative]> {
+def Tile_TokenOp : Tile_Op<"token", [Commutative,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "Makes a token, or joins several";
   let description = [{
-    The result stands for all that the operands stand for.
+    The result stands for all that the operands stand for. One without operands
+    is a new token, which is not merged with others.
 
     ```mlir
     %start = tile.token

@@ -1,0 +1,1 @@
+tilering_add_command(tile-diff tile-diff.cpp LINK TileRingShared)
