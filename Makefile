@@ -15,7 +15,7 @@ CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja \
   -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 
 WHEEL_PYTHON ?= $(PYTHON)
-FUZZ_TARGETS ?= ptx bundle npy
+FUZZ_TARGETS ?= ptx bundle npy tileir
 FUZZ_SECONDS ?= 600
 
 .PHONY: all setup demo test bench fuzz lint format gpu-kit wheel docs clean
@@ -33,8 +33,7 @@ build/build.ninja: | setup
 
 build-fuzz/build.ninja: | setup
 	$(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 \
-	  -DTILERING_BUILD_COMPILER=OFF -DTILERING_BUILD_PYTHON=OFF \
-	  -DTILERING_BUILD_FUZZERS=ON $(CMAKE_ARGS)
+	  -DTILERING_BUILD_PYTHON=OFF -DTILERING_BUILD_FUZZERS=ON $(CMAKE_ARGS)
 
 demo: all
 	@PATH="$$PWD/build/bin:$$PATH" $(PYTHON) examples/demo.py

@@ -1,6 +1,6 @@
-# The reference pages are generated from the definitions of ops and passes. They
-# are committed so that they can be read without a build, and a test keeps them
-# current.
+# The reference pages are generated from the definitions of ops and passes, and
+# from two tables. They are committed so that they can be read without a build,
+# and a test keeps them current.
 set(generated ${PROJECT_BINARY_DIR}/include/tilering)
 set(pages ${CMAKE_CURRENT_BINARY_DIR}/reference)
 set(dialect_pages
@@ -14,12 +14,17 @@ set(pass_pages
   ${generated}/Dialect/Tma/Transforms/Passes.md
   ${generated}/Conversion/Passes.md)
 
+tilering_add_tool(tilering-write-tables WriteTables.cpp
+  LINK TileRingDiffRules TileRingTileIRReader)
+target_include_directories(tilering-write-tables PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+
 file(CONFIGURE OUTPUT title.md CONTENT "# Passes\n")
 add_custom_command(OUTPUT ${pages}/passes.md
   COMMAND ${CMAKE_COMMAND} -E make_directory ${pages}
   COMMAND ${CMAKE_COMMAND} -E copy ${dialect_pages} ${pages}
   COMMAND ${CMAKE_COMMAND} -E cat title.md ${pass_pages} > reference/passes.md
-  DEPENDS tilering-headers ${dialect_pages} ${pass_pages}
+  COMMAND tilering-write-tables ${pages}
+  DEPENDS tilering-headers tilering-write-tables ${dialect_pages} ${pass_pages}
   COMMENT "Collecting the reference pages"
   VERBATIM)
 add_custom_target(tilering-docs ALL DEPENDS ${pages}/passes.md)

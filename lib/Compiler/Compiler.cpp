@@ -71,11 +71,14 @@ static LogicalResult addLaunchers(ModuleOp module) {
 static LogicalResult addGrids(ModuleOp module, ArrayRef<unsigned> grid) {
   for (auto kernel : module.getOps<tile::KernelOp>()) {
     if (auto own = kernel.getOps<tile::GridOp>(); !own.empty())
-      return (*own.begin()).emitError("--grid is for a kernel that does not compute its own");
-    auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), kernel.getBody());
-    tile::GridOp::create(b, llvm::map_to_vector(grid, [&](unsigned extent) -> Value {
-      return arith::ConstantIndexOp::create(b, extent);
-    }));
+      return (*own.begin())
+          .emitError("--grid is for a kernel that does not compute its own");
+    auto b =
+        ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), kernel.getBody());
+    tile::GridOp::create(
+        b, llvm::map_to_vector(grid, [&](unsigned extent) -> Value {
+          return arith::ConstantIndexOp::create(b, extent);
+        }));
   }
   return success();
 }

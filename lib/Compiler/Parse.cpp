@@ -10,7 +10,8 @@ using namespace mlir;
 
 OwningOpRef<ModuleOp> tilering::parseModule(const llvm::SourceMgr &sources,
                                             MLIRContext *context) {
-  const llvm::MemoryBuffer &source = *sources.getMemoryBuffer(sources.getMainFileID());
+  const llvm::MemoryBuffer &source =
+      *sources.getMemoryBuffer(sources.getMainFileID());
   if (isTileIR(source.getBuffer()))
     return importTileIR(source, context);
   return parseSourceFile<ModuleOp>(sources, context);

@@ -28,7 +28,7 @@ Node *DataflowBuilder::getExtent(Value array, int64_t dim, bool isStride) {
     array = cast.getSource();
   }
   auto type = cast<MemRefType>(array.getType());
-  int64_t known = !isStride         ? type.getDimSize(dim)
+  int64_t known = !isStride          ? type.getDimSize(dim)
                   : type.isStrided() ? type.getStridesAndOffset().first[dim]
                                      : ShapedType::kDynamic;
   if (ShapedType::isStatic(known))
@@ -41,42 +41,58 @@ Node *DataflowBuilder::getExtent(Value array, int64_t dim, bool isStride) {
       return getExtent(subview.getSource(), dim, isStride);
   }
   if (auto cast = array.getDefiningOp<memref::ReinterpretCastOp>())
-    if (auto given = dyn_cast<Value>((isStride ? cast.getMixedStrides() : cast.getMixedSizes())[dim]))
+    if (auto given = dyn_cast<Value>(
+            (isStride ? cast.getMixedStrides() : cast.getMixedSizes())[dim]))
       return get(given);
-  Node *node = graph.get({Kind::Other, isStride ? "the stride along" : "the size along",
-                          {get(array)}, builder.getI64IntegerAttr(dim)});
-  return isStride ? node : integers.bound(node, {APInt(64, 0), APInt(64, maxSize)});
+  Node *node = graph.get({Kind::Other,
+                          isStride ? "the stride along" : "the size along",
+                          {get(array)},
+                          builder.getI64IntegerAttr(dim)});
+  return isStride ? node
+                  : integers.bound(node, {APInt(64, 0), APInt(64, maxSize)});
 }
 
 Node *DataflowBuilder::translateView(Operation *op) {
   return TypeSwitch<Operation *, Node *>(op)
-      .Case<memref::CastOp, tile::PartitionOp>([&](auto) { return get(op->getOperand(0)); })
+      .Case<memref::CastOp, tile::PartitionOp>(
+          [&](auto) { return get(op->getOperand(0)); })
       .Case([&](memref::DimOp query) -> Node * {
         std::optional<int64_t> dim = get(query.getIndex())->getInteger();
         auto type = dyn_cast<MemRefType>(query.getSource().getType());
-        return type && dim >= 0 && dim < type.getRank() ? getExtent(query.getSource(), *dim)
-                                                        : nullptr;
+        return type && dim >= 0 && dim < type.getRank()
+                   ? getExtent(query.getSource(), *dim)
+                   : nullptr;
       })
       .Case([&](tile::CountOp count) -> Node * {
-        auto partition = count.getPartition().getDefiningOp<tile::PartitionOp>();
+        auto partition =
+            count.getPartition().getDefiningOp<tile::PartitionOp>();
         if (!partition)
           return nullptr;
         graph.note(Rule::IndexSpace);
         return integers.divideUp(
             getExtent(partition.getArray(), count.getDim()),
-            integers.getConstant(partition.getType().getTileShape()[count.getDim()]), 64);
+            integers.getConstant(
+                partition.getType().getTileShape()[count.getDim()]),
+            64);
       })
       .Case<memref::ReinterpretCastOp, memref::SubViewOp>([&](auto view) {
         Nodes operands = {get(view.getSource())};
-        for (const auto &list : {view.getMixedOffsets(), view.getMixedSizes(), view.getMixedStrides()})
+        for (const auto &list : {view.getMixedOffsets(), view.getMixedSizes(),
+                                 view.getMixedStrides()})
           for (OpFoldResult each : list)
-            operands.push_back(isa<Value>(each) ? get(cast<Value>(each))
-                                                : integers.getConstant(*getConstantIntValue(each)));
-        SmallVector<int64_t> dropped;
-        if (auto subview = dyn_cast<memref::SubViewOp>(op))
-          llvm::append_range(dropped, findDroppedDims(subview).set_bits());
-        return graph.get({Kind::Other, op->getName().getStringRef(), operands,
-                          dropped.empty() ? Attribute() : builder.getDenseI64ArrayAttr(dropped)});
+            operands.push_back(
+                isa<Value>(each)
+                    ? get(cast<Value>(each))
+                    : integers.getConstant(*getConstantIntValue(each)));
+        // Which dimensions of size 1 are dropped shows only in where some stay.
+        SmallVector<int64_t> units;
+        int64_t rank = view.getType().getRank();
+        for (int64_t dim : llvm::seq(rank))
+          units.push_back(getExtent(view.getResult(), dim)->getInteger() == 1);
+        bool dropsSome = rank < std::ssize(view.getMixedSizes());
+        return graph.get(
+            {Kind::Other, op->getName().getStringRef(), operands,
+             dropsSome ? builder.getDenseI64ArrayAttr(units) : Attribute()});
       })
       .Default(nullptr);
 }
@@ -87,21 +103,27 @@ Node *DataflowBuilder::translateView(Operation *op) {
 void DataflowBuilder::addPlace(tile::CopyOpInterface copy, Term &access) {
   ArrayRef<int64_t> extents = copy.getPartition().getType().getTileShape();
   Nodes positions = get(copy.getIndices());
-  for (auto [position, index, extent] : llvm::zip_equal(positions, copy.getIndices(), extents))
+  for (auto [position, index, extent] :
+       llvm::zip_equal(positions, copy.getIndices(), extents))
     if (index.getType().isIndex())
       position = integers.multiply(position, integers.getConstant(extent));
     else
-      position = graph.getElementwise({Kind::Other, "a list of positions", {position}});
+      position = graph.getElementwise(
+          {Kind::Other, "a list of positions", {position}});
 
   auto partition = copy.getPartition().getDefiningOp<tile::PartitionOp>();
   if (partition && partition->hasAttr(tile::stridedAttrName))
     graph.note(Rule::StridedView);
   Node *array = get(copy.getPartition());
-  auto view = partition ? partition.getArray().getDefiningOp<memref::SubViewOp>() : nullptr;
-  if (view && view.hasUnitStride() && view.getSourceType().getRank() == std::ssize(extents)) {
+  auto view = partition
+                  ? partition.getArray().getDefiningOp<memref::SubViewOp>()
+                  : nullptr;
+  if (view && view.hasUnitStride() &&
+      view.getSourceType().getRank() == std::ssize(extents)) {
     Nodes shifted = positions;
     auto isRest = [&](int64_t dim) {
-      Node *start = array->operands[1 + dim], *size = getExtent(view.getSource(), dim);
+      Node *start = array->operands[1 + dim],
+           *size = getExtent(view.getSource(), dim);
       if (integers.add(start, getExtent(view, dim)) != size)
         return false;
       if (start->getInteger() == 0)
@@ -109,7 +131,8 @@ void DataflowBuilder::addPlace(tile::CopyOpInterface copy, Term &access) {
       // A start that is clamped to the end gives the same tile as one beyond.
       auto offset = dyn_cast<Value>(view.getMixedOffsets()[dim]);
       auto clamp = offset ? offset.getDefiningOp<arith::MinUIOp>() : nullptr;
-      if (clamp && get(clamp.getRhs()) == size && positions[dim]->getInteger() == 0)
+      if (clamp && get(clamp.getRhs()) == size &&
+          positions[dim]->getInteger() == 0)
         start = get(clamp.getLhs());
       shifted[dim] = integers.add(start, positions[dim]);
       return positions[dim]->isNonNegative();
@@ -120,9 +143,10 @@ void DataflowBuilder::addPlace(tile::CopyOpInterface copy, Term &access) {
     }
   }
   access.operands.push_back(array);
-  access.operands.push_back(graph.get({Kind::Place, "the place of a tile", positions}));
   access.operands.push_back(
-      graph.getAspect(Rule::TileShape, "tiles of", builder.getDenseI64ArrayAttr(extents)));
+      graph.get({Kind::Place, "the place of a tile", positions}));
+  access.operands.push_back(graph.getAspect(
+      Rule::TileShape, "tiles of", builder.getDenseI64ArrayAttr(extents)));
 }
 
 void DataflowBuilder::noteMultiples(tile::CopyOpInterface copy) {
@@ -130,20 +154,24 @@ void DataflowBuilder::noteMultiples(tile::CopyOpInterface copy) {
   if (!partition || !copy.hasDenseRows() || copy.hasIndexList())
     return;
   Value array = partition.getArray();
-  int64_t granule = tma::arrayAlignment * 8 / partition.getArray().getType().getElementTypeBitWidth();
+  int64_t granule = tma::arrayAlignment * 8 /
+                    partition.getArray().getType().getElementTypeBitWidth();
   int64_t innermost = copy.getTileDims()[copy.getTileOrder().front()];
   for (Value root : roots.get(array))
     if (Node *node = flow.values.lookup(root))
       flow.multiples.emplace_back(node, tma::arrayAlignment);
   std::optional<ArrayWindow> window = ArrayWindow::get(array);
-  for (auto [dim, extent] : llvm::enumerate(partition.getType().getTileShape())) {
-    flow.multiples.emplace_back(getExtent(array, dim, std::cmp_not_equal(dim, innermost)), granule);
+  for (auto [dim, extent] :
+       llvm::enumerate(partition.getType().getTileShape())) {
+    flow.multiples.emplace_back(
+        getExtent(array, dim, std::cmp_not_equal(dim, innermost)), granule);
     // TMA stores to a view only if no tile can cross its edges.
     if (window && !window->isWhole() && isa<tile::StoreOp>(copy))
       flow.multiples.emplace_back(getExtent(array, dim), extent);
   }
   if (window)
-    for (OpFoldResult offset : window->getOffsets(window->getArgumentDim(innermost)))
+    for (OpFoldResult offset :
+         window->getOffsets(window->getArgumentDim(innermost)))
       if (auto value = dyn_cast<Value>(offset))
         flow.multiples.emplace_back(get(value), granule);
 }
@@ -155,9 +183,11 @@ void DataflowBuilder::noteMultiples(tile::CopyOpInterface copy) {
 Term DataflowBuilder::getAccessTerm(Operation *op) {
   Term term{Kind::Access, op->getName().getStringRef()};
   auto addPadding = [&](Value padding, Type element) {
-    Node *value = padding                      ? get(padding)
-                  : getIntegerWidth(element)   ? integers.getConstant(0)
-                  : graph.get({Kind::Constant, "", {}, builder.getZeroAttr(element)});
+    Node *value =
+        padding ? get(padding)
+        : getIntegerWidth(element)
+            ? integers.getConstant(0)
+            : graph.get({Kind::Constant, "", {}, builder.getZeroAttr(element)});
     term.operands.push_back(
         op->hasAttr(tile::unpaddedAttrName) && !padding
             ? graph.getAspect(Rule::Padding, "unspecified padding", nullptr)
@@ -165,9 +195,11 @@ Term DataflowBuilder::getAccessTerm(Operation *op) {
   };
   auto addElements = [&](auto access, Type tile) {
     term.operands.push_back(get(access.getArray()));
-    term.operands.push_back(graph.get({Kind::Other, "the places of elements", get(access.getIndices()),
-                                       builder.getDenseI64ArrayAttr(getShape(tile))}));
-    term.operands.push_back(access.getMask() ? get(access.getMask()) : integers.getConstant(-1));
+    term.operands.push_back(graph.get(
+        {Kind::Other, "the places of elements", get(access.getIndices()),
+         builder.getDenseI64ArrayAttr(getShape(tile))}));
+    term.operands.push_back(access.getMask() ? get(access.getMask())
+                                             : integers.getConstant(-1));
   };
   TypeSwitch<Operation *>(op)
       .Case<tile::LoadOp, tile::StoreOp>([&](auto copy) {
@@ -191,12 +223,15 @@ Term DataflowBuilder::getAccessTerm(Operation *op) {
         term.operands.push_back(get(atomic.getValue()));
         if (atomic.getExpected())
           term.operands.push_back(get(atomic.getExpected()));
-        term.detail = builder.getStrArrayAttr(
-            {stringifyAtomicKind(atomic.getKind()), stringifyMemoryOrder(atomic.getOrder())});
+        term.detail =
+            builder.getStrArrayAttr({stringifyAtomicKind(atomic.getKind()),
+                                     stringifyMemoryOrder(atomic.getOrder())});
       })
-      .Default([&](Operation *) { term = getTerm(op, get(op->getOperands())); });
+      .Default(
+          [&](Operation *) { term = getTerm(op, get(op->getOperands())); });
   term.operands.insert(term.operands.begin(),
-                       graph.getAspect(Rule::OtherHint, "the hints", getAccessHints(op, target)));
+                       graph.getAspect(Rule::OtherHint, "the hints",
+                                       getAccessHints(op, target)));
   return term;
 }
 
@@ -205,17 +240,20 @@ static bool onlyReads(Operation *op) {
 }
 
 void DataflowBuilder::addEffect(Node *action, Attribute place) {
-  for (Node *around = guard; around->kind == Kind::Guard && !around->operands.empty();
+  for (Node *around = guard;
+       around->kind == Kind::Guard && !around->operands.empty();
        around = around->operands[0])
     if (around->operands[1]->getInteger() == 0)
       return;
-  effects.push_back(graph.get({Kind::Effect, action->name, {guard, action}, place}));
+  effects.push_back(
+      graph.get({Kind::Effect, action->name, {guard, action}, place}));
 }
 
 Node *DataflowBuilder::addAccess(Operation *op, Term term, Node *after) {
   term.kind = Kind::Access;
   term.operands.insert(term.operands.begin(), after);
-  Shape shape = op->getNumResults() ? getShape(op->getResultTypes()[0]) : Shape();
+  Shape shape =
+      op->getNumResults() ? getShape(op->getResultTypes()[0]) : Shape();
   Node *node = graph.get(term, shape);
   if (onlyReads(op))
     return node;
@@ -225,10 +263,13 @@ Node *DataflowBuilder::addAccess(Operation *op, Term term, Node *after) {
     node = graph.get(term, shape);
   }
   SmallVector<Access, 2> accesses = roots.getAccesses(op);
-  Node *array = accesses.empty() ? nullptr : flow.values.lookup(accesses.back().root);
-  addEffect(node, array && array->kind == Kind::Parameter
-                      ? builder.getArrayAttr({builder.getStringAttr("to parameter"), array->detail})
-                      : Attribute());
+  Node *array =
+      accesses.empty() ? nullptr : flow.values.lookup(accesses.back().root);
+  addEffect(node,
+            array && array->kind == Kind::Parameter
+                ? builder.getArrayAttr(
+                      {builder.getStringAttr("to parameter"), array->detail})
+                : Attribute());
   return node;
 }
 
@@ -248,7 +289,8 @@ Node *DataflowBuilder::join(Nodes accesses) {
   for (Node *each : accesses)
     members.insert_range(getMembers(each));
   for (Node *member : members)
-    for (size_t steps = 0; member->kind == Kind::Access && steps < maxNeighbours; ++steps) {
+    for (size_t steps = 0;
+         member->kind == Kind::Access && steps < maxNeighbours; ++steps) {
       member = member->operands[0];
       implied.insert_range(getMembers(member));
     }
@@ -271,9 +313,10 @@ Node *DataflowBuilder::joinAll() {
 static bool isBarrier(Operation *op) {
   if (auto atomic = dyn_cast<tile::AtomicOp>(op))
     return atomic.getOrder() != tile::MemoryOrder::Relaxed;
-  if (isa<memref::LoadOp, memref::StoreOp, scf::ForOp, scf::IfOp, scf::WhileOp, tile::AssertOp,
-          tile::AssumeOp, tile::GatherOp, tile::HelperOp, tile::LoadOp, tile::PrintOp,
-          tile::ReduceOp, tile::ScanOp, tile::ScatterOp, tile::StoreOp, tile::TokenOp>(op))
+  if (isa<memref::LoadOp, memref::StoreOp, scf::ForOp, scf::IfOp, scf::WhileOp,
+          tile::AssertOp, tile::AssumeOp, tile::GatherOp, tile::HelperOp,
+          tile::LoadOp, tile::PrintOp, tile::ReduceOp, tile::ScanOp,
+          tile::ScatterOp, tile::StoreOp, tile::TokenOp>(op))
     return false;
   return op->getNumRegions() || !isMemoryEffectFree(op);
 }
@@ -299,19 +342,23 @@ std::optional<SetVector<Value>> DataflowBuilder::findWrites(Operation *op) {
 enum StoreOperand : uint8_t { After, Hints, Array, Place, Extents };
 
 /// Returns true if two stores of tiles are a whole tile apart.
-static bool areApart(Integers &integers, const Term &store, const Node *earlier) {
+static bool areApart(Integers &integers, const Term &store,
+                     const Node *earlier) {
   if (earlier->kind != Kind::Access || earlier->name != store.name ||
       earlier->operands[Array] != store.operands[Array - 1] ||
       earlier->operands[Extents] != store.operands[Extents - 1])
     return false;
-  return llvm::any_of(
-      llvm::zip_equal(store.operands[Place - 1]->operands, earlier->operands[Place]->operands,
-                      cast<DenseI64ArrayAttr>(earlier->operands[Extents]->detail).asArrayRef()),
-      [&](auto dimension) {
-        auto [here, there, extent] = dimension;
-        std::optional<int64_t> gap = integers.add(here, there, -1)->getInteger();
-        return gap && (*gap >= extent || *gap <= -extent);
-      });
+  return llvm::any_of(llvm::zip_equal(store.operands[Place - 1]->operands,
+                                      earlier->operands[Place]->operands,
+                                      cast<DenseI64ArrayAttr>(
+                                          earlier->operands[Extents]->detail)
+                                          .asArrayRef()),
+                      [&](auto dimension) {
+                        auto [here, there, extent] = dimension;
+                        std::optional<int64_t> gap =
+                            integers.add(here, there, -1)->getInteger();
+                        return gap && (*gap >= extent || *gap <= -extent);
+                      });
 }
 
 /// A read gives what the last write left, so nothing needs to follow a read.
@@ -320,10 +367,12 @@ void DataflowBuilder::translateInProgramOrder(Operation *op) {
   SmallVector<Access, 2> accesses = roots.getAccesses(op);
   if (isa<tile::PrintOp>(op))
     accesses = {{nullptr, /*isWrite=*/true}};
-  Node *after = isBarrier(op) ? joinAll()
-                              : join(llvm::map_to_vector<3>(accesses, [&](const Access &access) {
-                                  return history.get(access.root);
-                                }));
+  Node *after =
+      isBarrier(op)
+          ? joinAll()
+          : join(llvm::map_to_vector<3>(accesses, [&](const Access &access) {
+              return history.get(access.root);
+            }));
   Nodes siblings = getMembers(after);
   if (isa<tile::StoreOp>(op) && accesses.size() == 1 && !siblings.empty() &&
       llvm::all_of(siblings, [&](Node *sibling) {

@@ -16,7 +16,8 @@ namespace tilering::diff {
 void findMismatches(Both<Node *> roots, Findings &findings);
 
 /// Finds what is written differently, and computes the same or nothing.
-void findEquivalences(const Both<Dataflow> &flows, llvm::StringRef target, Findings &findings);
+void findEquivalences(const Both<Dataflow> &flows, llvm::StringRef target,
+                      Findings &findings);
 
 void compareFacts(const Both<Dataflow> &flows, Findings &findings);
 

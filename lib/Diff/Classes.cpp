@@ -45,7 +45,8 @@ private:
 };
 } // namespace
 
-Refiner::Refiner(std::deque<Node> &nodes) : uses(nodes.size()), positions(nodes.size()) {
+Refiner::Refiner(std::deque<Node> &nodes)
+    : uses(nodes.size()), positions(nodes.size()) {
   DenseMap<decltype(Term().getLabel()), unsigned> byLabel;
   for (Node &node : nodes) {
     auto [entry, isNew] = byLabel.try_emplace(node.getLabel(), groups.size());
@@ -55,9 +56,10 @@ Refiner::Refiner(std::deque<Node> &nodes) : uses(nodes.size()), positions(nodes.
     }
     join(&node, entry->second);
     for (auto [position, operand] : llvm::enumerate(node.operands))
-      uses[operand->id].emplace_back(&node, !node.factors.empty() ? node.factors[position]
-                                            : node.isUnordered    ? -1
-                                                                  : Slot(position));
+      uses[operand->id].emplace_back(
+          &node, !node.factors.empty() ? node.factors[position]
+                 : node.isUnordered    ? -1
+                                       : Slot(position));
   }
 }
 
@@ -79,7 +81,8 @@ void Refiner::schedule(unsigned group) {
     pending.push_back(group);
 }
 
-/// Takes each of `parts` out of `group`, but leaves it one if they are all of it.
+/// Takes each of `parts` out of `group`, but leaves it one if they are all of
+/// it.
 void Refiner::split(unsigned group, ArrayRef<Nodes> parts) {
   SmallVector<unsigned> pieces = {group};
   for (const Nodes &part : parts) {
@@ -92,9 +95,10 @@ void Refiner::split(unsigned group, ArrayRef<Nodes> parts) {
       join(node, pieces.back());
     }
   }
-  unsigned largest = *llvm::max_element(pieces, [&](unsigned lhs, unsigned rhs) {
-    return groups[lhs].members.size() < groups[rhs].members.size();
-  });
+  unsigned largest =
+      *llvm::max_element(pieces, [&](unsigned lhs, unsigned rhs) {
+        return groups[lhs].members.size() < groups[rhs].members.size();
+      });
   bool needsAll = groups[group].isPending;
   for (unsigned piece : pieces)
     if (needsAll || piece != largest)

@@ -14,7 +14,8 @@ using namespace tilering::diff;
 using llvm::ConstantRange;
 
 Nodes DataflowBuilder::get(ValueRange values) const {
-  return llvm::map_to_vector<3>(values, [&](Value value) { return get(value); });
+  return llvm::map_to_vector<3>(values,
+                                [&](Value value) { return get(value); });
 }
 
 void DataflowBuilder::bind(Value value, Node *node) {
@@ -22,15 +23,18 @@ void DataflowBuilder::bind(Value value, Node *node) {
 }
 
 static Node *getResult(Graph &graph, Node *node, OpResult result, Shape shape) {
-  Attribute number = Builder(graph.getContext()).getI64IntegerAttr(result.getResultNumber());
-  return graph.get({Kind::Other, "the result", {node}, number}, std::move(shape));
+  Attribute number =
+      Builder(graph.getContext()).getI64IntegerAttr(result.getResultNumber());
+  return graph.get({Kind::Other, "the result", {node}, number},
+                   std::move(shape));
 }
 
 void DataflowBuilder::bindResults(Operation *op, Node *node) {
   for (OpResult result : op->getResults())
-    bind(result, op->getNumResults() == 1
-                     ? node
-                     : getResult(graph, node, result, getShape(result.getType())));
+    bind(result,
+         op->getNumResults() == 1
+             ? node
+             : getResult(graph, node, result, getShape(result.getType())));
 }
 
 //===----------------------------------------------------------------------===//
@@ -54,9 +58,12 @@ static int64_t getMaxBlocks(gpu::Dimension axis) {
 /// Returns null for an op that has no form of its own.
 Node *DataflowBuilder::translateValue(Operation *op) {
   auto getPosition = [&](gpu::Dimension axis, int64_t least) {
-    Node *node = graph.get({Kind::Position, op->getName().getStringRef(), {},
+    Node *node = graph.get({Kind::Position,
+                            op->getName().getStringRef(),
+                            {},
                             builder.getStringAttr(stringifyDimension(axis))});
-    return integers.bound(node, getInterval(least, getMaxBlocks(axis) - 1 + least));
+    return integers.bound(node,
+                          getInterval(least, getMaxBlocks(axis) - 1 + least));
   };
   return TypeSwitch<Operation *, Node *>(op)
       .Case([&](arith::ConstantOp constant) {
@@ -67,18 +74,23 @@ Node *DataflowBuilder::translateValue(Operation *op) {
         if (integer && integer.getValue().getBitWidth() <= 64)
           return integers.getConstant(integer.getValue().getSExtValue());
         return graph.get({Kind::Constant, "", {}, value},
-                         isa<ElementsAttr>(value) ? getShape(constant.getType()) : Shape());
+                         isa<ElementsAttr>(value) ? getShape(constant.getType())
+                                                  : Shape());
       })
-      .Case([&](gpu::BlockIdOp id) { return getPosition(id.getDimension(), 0); })
-      .Case([&](gpu::GridDimOp size) { return getPosition(size.getDimension(), 1); })
+      .Case(
+          [&](gpu::BlockIdOp id) { return getPosition(id.getDimension(), 0); })
+      .Case([&](gpu::GridDimOp size) {
+        return getPosition(size.getDimension(), 1);
+      })
       .Case([&](tensor::SplatOp splat) { return get(splat.getInput()); })
       .Case([&](tile::IotaOp iota) -> Node * {
         ArrayRef<int64_t> shape = iota.getType().getShape();
         int64_t extent = shape[iota.getDim()];
         if (!llvm::isIntN(getIntegerWidth(iota.getType()), extent - 1))
           return nullptr;
-        Node *line = graph.get({Kind::Other, "tile.iota", {}, builder.getI64IntegerAttr(extent)},
-                               squeeze(extent));
+        Node *line = graph.get(
+            {Kind::Other, "tile.iota", {}, builder.getI64IntegerAttr(extent)},
+            squeeze(extent));
         return graph.spread(integers.bound(line, getInterval(0, extent - 1)),
                             squeezeDim(shape, iota.getDim()), squeeze(shape));
       })
@@ -95,7 +107,8 @@ Node *DataflowBuilder::translateValue(Operation *op) {
       })
       .Case([&](tile::ExtractOp extract) {
         Node *source = get(extract.getSource());
-        return source->shape.empty() || source->shape == getShape(extract.getType())
+        return source->shape.empty() ||
+                       source->shape == getShape(extract.getType())
                    ? source
                    : nullptr;
       })
@@ -106,16 +119,19 @@ Node *DataflowBuilder::translateValue(Operation *op) {
 
 void DataflowBuilder::translateCombination(Operation *op, int64_t dim) {
   Block &combiner = op->getRegion(0).front();
-  ArrayRef<int64_t> shape = cast<ShapedType>(op->getOperand(0).getType()).getShape();
+  ArrayRef<int64_t> shape =
+      cast<ShapedType>(op->getOperand(0).getType()).getShape();
   if (shape[dim] == 1) {
     for (auto [result, source] : llvm::zip(op->getResults(), op->getOperands()))
       bind(result, get(source));
     return;
   }
   for (BlockArgument argument : combiner.getArguments()) {
-    Attribute detail = builder.getArrayAttr({builder.getI64IntegerAttr(argument.getArgNumber()),
-                                             TypeAttr::get(argument.getType())});
-    bind(argument, graph.get({Kind::Other, "the combiner's argument", {}, detail}));
+    Attribute detail = builder.getArrayAttr(
+        {builder.getI64IntegerAttr(argument.getArgNumber()),
+         TypeAttr::get(argument.getType())});
+    bind(argument,
+         graph.get({Kind::Other, "the combiner's argument", {}, detail}));
   }
   Nodes operands = get(op->getOperands());
   operands.append(translate(combiner));
@@ -126,8 +142,8 @@ void DataflowBuilder::translateCombination(Operation *op, int64_t dim) {
   detail.set("shape", builder.getDenseI64ArrayAttr(squeeze(shape)));
   if (auto scan = dyn_cast<tile::ScanOp>(op))
     detail.set("reverse", builder.getBoolAttr(scan.getReverse()));
-  bindResults(op, graph.get({Kind::Other, op->getName().getStringRef(), operands,
-                             builder.getDictionaryAttr(detail)},
+  bindResults(op, graph.get({Kind::Other, op->getName().getStringRef(),
+                             operands, builder.getDictionaryAttr(detail)},
                             getShape(op->getResult(0).getType())));
 }
 
@@ -156,7 +172,8 @@ void DataflowBuilder::translateFact(tile::AssumeOp assume) {
       isa_and_nonnull<arith::RemSIOp, arith::RemUIOp>(rest)) {
     std::optional<int64_t> divisor = get(rest->getOperand(1))->getInteger();
     if (divisor > 0)
-      fact = {assume, Fact::MultipleOf, get(rest->getOperand(0)), *divisor, fact.truth};
+      fact = {assume, Fact::MultipleOf, get(rest->getOperand(0)), *divisor,
+              fact.truth};
     return;
   }
 
@@ -169,10 +186,12 @@ void DataflowBuilder::translateFact(tile::AssumeOp assume) {
       fact.subject = get(subject);
     return;
   }
-  bool isUpper = llvm::is_contained({slt, sle, ult, ule}, predicate) != isSwapped;
+  bool isUpper =
+      llvm::is_contained({slt, sle, ult, ule}, predicate) != isSwapped;
   if (llvm::is_contained({slt, sgt, ult, ugt}, predicate))
     *number += isUpper ? -1 : 1;
-  fact = {assume, isUpper ? Fact::AtMost : Fact::AtLeast, get(subject), *number, fact.truth};
+  fact = {assume, isUpper ? Fact::AtMost : Fact::AtLeast, get(subject), *number,
+          fact.truth};
 }
 
 //===----------------------------------------------------------------------===//
@@ -182,9 +201,10 @@ void DataflowBuilder::translateFact(tile::AssumeOp assume) {
 void DataflowBuilder::translate(Operation *op) {
   if (op->hasTrait<OpTrait::Elementwise>() && op->getNumOperands() &&
       isMemoryEffectFree(op) && !op->getNumRegions()) {
-    Node *node = graph.applyToElements(get(op->getOperands()), [&](Nodes operands) {
-      return translateElementwise(op, std::move(operands));
-    });
+    Node *node =
+        graph.applyToElements(get(op->getOperands()), [&](Nodes operands) {
+          return translateElementwise(op, std::move(operands));
+        });
     return bindResults(op, node);
   }
   if (Node *node = translateValue(op))
@@ -193,18 +213,23 @@ void DataflowBuilder::translate(Operation *op) {
   TypeSwitch<Operation *>(op)
       .Case([&](scf::IfOp branch) { translateIf(branch); })
       .Case<scf::ForOp, scf::WhileOp>([&](auto loop) { translateLoop(loop); })
-      .Case<tile::ReduceOp, tile::ScanOp>(
-          [&](auto combination) { translateCombination(op, combination.getDim()); })
+      .Case<tile::ReduceOp, tile::ScanOp>([&](auto combination) {
+        translateCombination(op, combination.getDim());
+      })
       .Case([&](tile::HelperOp helper) {
-        for (auto [argument, given] :
-             llvm::zip_equal(helper.getBody()->getArguments(), helper.getArguments()))
+        for (auto [argument, given] : llvm::zip_equal(
+                 helper.getBody()->getArguments(), helper.getArguments()))
           bind(argument, get(given));
-        for (auto [result, node] : llvm::zip_equal(op->getResults(), translate(*helper.getBody())))
+        for (auto [result, node] :
+             llvm::zip_equal(op->getResults(), translate(*helper.getBody())))
           bind(result, node);
       })
       .Case([&](memref::ExtractStridedMetadataOp query) {
-        bindResults(op, graph.get({Kind::Other, op->getName().getStringRef(), {get(query.getSource())}}));
-        for (auto [dim, size, stride] : llvm::enumerate(query.getSizes(), query.getStrides())) {
+        bindResults(op, graph.get({Kind::Other,
+                                   op->getName().getStringRef(),
+                                   {get(query.getSource())}}));
+        for (auto [dim, size, stride] :
+             llvm::enumerate(query.getSizes(), query.getStrides())) {
           bind(size, getExtent(query.getSource(), dim));
           bind(stride, getExtent(query.getSource(), dim, /*isStride=*/true));
         }
@@ -214,9 +239,10 @@ void DataflowBuilder::translate(Operation *op) {
       .Case([&](tile::SameSizeOp same) {
         Nodes sizes = {getExtent(same.getLhs(), same.getLhsDim()),
                        getExtent(same.getRhs(), same.getRhsDim())};
-        flow.facts.push_back(
-            {op, Fact::Holds,
-             graph.get({.name = "a test for equality", .operands = sizes, .isUnordered = true})});
+        flow.facts.push_back({op, Fact::Holds,
+                              graph.get({.name = "a test for equality",
+                                         .operands = sizes,
+                                         .isUnordered = true})});
       })
       .Case([&](tile::AssertOp check) {
         if (Node *holds = get(check.getCondition()); holds->getInteger() != -1)
@@ -251,21 +277,28 @@ Nodes DataflowBuilder::translate(Block &block) {
   return {};
 }
 
-Dataflow DataflowBuilder::build(tile::KernelOp kernel, ArrayRef<unsigned> numbers) {
+Dataflow DataflowBuilder::build(tile::KernelOp kernel,
+                                ArrayRef<unsigned> numbers) {
   flow.kernel = kernel;
   graph.setOrigin(side, kernel.getLoc());
   guard = graph.get({Kind::Guard, "no condition"});
   history.barrier = join({});
-  for (auto [argument, number] : llvm::zip_equal(kernel.getArguments(), numbers)) {
-    Node *node = graph.get({Kind::Parameter, "parameter", {}, builder.getI64IntegerAttr(number)});
+  for (auto [argument, number] :
+       llvm::zip_equal(kernel.getArguments(), numbers)) {
+    Node *node = graph.get(
+        {Kind::Parameter, "parameter", {}, builder.getI64IntegerAttr(number)});
     bind(argument, node);
-    if (auto alignment = kernel.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(),
-                                                              tile::alignmentAttrName))
-      flow.facts.push_back({kernel, Fact::MultipleOf, node, alignment.getInt()});
+    if (auto alignment = kernel.getArgAttrOfType<IntegerAttr>(
+            argument.getArgNumber(), tile::alignmentAttrName))
+      flow.facts.push_back(
+          {kernel, Fact::MultipleOf, node, alignment.getInt()});
   }
   translate(*kernel.getBody());
   graph.setOrigin(side, kernel.getLoc());
-  flow.root = graph.create({.kind = Kind::Kernel, .name = "a kernel", .operands = effects, .isUnordered = true});
+  flow.root = graph.create({.kind = Kind::Kernel,
+                            .name = "a kernel",
+                            .operands = effects,
+                            .isUnordered = true});
   return std::move(flow);
 }
 

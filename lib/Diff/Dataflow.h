@@ -46,7 +46,8 @@ struct Dataflow {
 /// the number that it shares with its partner. Hints are read for `target`, or
 /// for all if that is empty.
 Dataflow buildDataflow(Graph &graph, Side side, tile::KernelOp kernel,
-                       llvm::ArrayRef<unsigned> numbers, llvm::StringRef target);
+                       llvm::ArrayRef<unsigned> numbers,
+                       llvm::StringRef target);
 
 } // namespace tilering::diff
 

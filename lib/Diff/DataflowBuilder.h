@@ -36,7 +36,9 @@ private:
   // Dataflow.cpp
   Node *get(mlir::Value value) const { return flow.values.at(value); }
   Nodes get(mlir::ValueRange values) const;
-  Nodes get(mlir::OperandRange values) const { return get(mlir::ValueRange(values)); }
+  Nodes get(mlir::OperandRange values) const {
+    return get(mlir::ValueRange(values));
+  }
   void bind(mlir::Value value, Node *node);
   void bindResults(mlir::Operation *op, Node *node);
   /// Returns the operands of the block's terminator.

@@ -21,7 +21,8 @@ using Numbering = Both<SmallVector<unsigned>>;
 // Signatures
 //===----------------------------------------------------------------------===//
 
-static Numbering numberParameters(Both<tile::KernelOp> kernels, ArrayRef<Both<unsigned>> pairs) {
+static Numbering numberParameters(Both<tile::KernelOp> kernels,
+                                  ArrayRef<Both<unsigned>> pairs) {
   constexpr unsigned unpaired = ~0u;
   Numbering numbers;
   llvm::append_range(numbers[Old], llvm::seq(kernels[Old].getNumArguments()));
@@ -52,33 +53,39 @@ static std::optional<Rule> compareTypes(Type before, Type after) {
   auto isPacked = [](MemRefType type, ArrayRef<int64_t> steps) {
     return type.getLayout().isIdentity() && ShapedType::isDynamicShape(steps);
   };
-  if (one.getShape() != other.getShape() || one.getElementType() != other.getElementType() ||
-      strides != otherStrides || isPacked(one, strides) != isPacked(other, otherStrides))
+  if (one.getShape() != other.getShape() ||
+      one.getElementType() != other.getElementType() ||
+      strides != otherStrides ||
+      isPacked(one, strides) != isPacked(other, otherStrides))
     return Rule::Parameters;
   return std::nullopt;
 }
 
-static void compareParameters(Both<tile::KernelOp> kernels, const Numbering &numbers,
-                              Findings &findings) {
+static void compareParameters(Both<tile::KernelOp> kernels,
+                              const Numbering &numbers, Findings &findings) {
   auto describe = [&](Side side, unsigned position) -> Remark {
     BlockArgument argument = kernels[side].getArgument(position);
-    return {argument.getLoc(),
-            "%" + kernels[side].getArgumentName(position) + ": " + debugString(argument.getType())};
+    return {argument.getLoc(), "%" + kernels[side].getArgumentName(position) +
+                                   ": " + debugString(argument.getType())};
   };
   if (numbers[Old].size() != numbers[New].size()) {
     auto count = [&](Side side) -> Remark {
-      return {kernels[side].getLoc(), std::to_string(numbers[side].size()) + " parameters"};
+      return {kernels[side].getLoc(),
+              std::to_string(numbers[side].size()) + " parameters"};
     };
     findings.push_back({Rule::Parameters, {count(Old), count(New)}});
   }
   for (auto [after, before] : llvm::enumerate(numbers[New]))
     if (before < numbers[Old].size())
-      if (std::optional<Rule> rule = compareTypes(kernels[Old].getArgumentTypes()[before],
-                                                  kernels[New].getArgumentTypes()[after]))
-        findings.push_back({*rule, {describe(Old, before), describe(New, after)}});
+      if (std::optional<Rule> rule =
+              compareTypes(kernels[Old].getArgumentTypes()[before],
+                           kernels[New].getArgumentTypes()[after]))
+        findings.push_back(
+            {*rule, {describe(Old, before), describe(New, after)}});
 }
 
-static void compareTokenCounts(Both<tile::KernelOp> kernels, Findings &findings) {
+static void compareTokenCounts(Both<tile::KernelOp> kernels,
+                               Findings &findings) {
   auto count = [](tile::KernelOp kernel) {
     Remark remark{kernel.getLoc(), ""};
     size_t tokens = 0;
@@ -94,35 +101,40 @@ static void compareTokenCounts(Both<tile::KernelOp> kernels, Findings &findings)
     findings.push_back({Rule::TokenCount, remarks});
 }
 
-static void compareDebugLocations(Both<tile::KernelOp> kernels, Findings &findings) {
+static void compareDebugLocations(Both<tile::KernelOp> kernels,
+                                  Findings &findings) {
   auto hasLines = [](tile::KernelOp kernel) {
     return kernel
         ->walk([](Operation *op) {
           auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
-          return place && place.getLine() ? WalkResult::interrupt() : WalkResult::advance();
+          return place && place.getLine() ? WalkResult::interrupt()
+                                          : WalkResult::advance();
         })
         .wasInterrupted();
   };
   for (Side side : sides)
     if (hasLines(kernels[side]) && !hasLines(kernels[getOther(side)]))
-      findings.push_back(Finding::of(Rule::DebugLocations, side,
-                                     {kernels[side].getLoc(), "debug locations"},
-                                     {kernels[getOther(side)].getLoc(), "none"}));
+      findings.push_back(
+          Finding::of(Rule::DebugLocations, side,
+                      {kernels[side].getLoc(), "debug locations"},
+                      {kernels[getOther(side)].getLoc(), "none"}));
 }
 
 //===----------------------------------------------------------------------===//
 // Bodies
 //===----------------------------------------------------------------------===//
 
-static Findings compareBodies(Both<tile::KernelOp> kernels, const Numbering &numbers,
-                              StringRef target) {
+static Findings compareBodies(Both<tile::KernelOp> kernels,
+                              const Numbering &numbers, StringRef target) {
   // A fact can change the form of a value that another fact is about.
   constexpr int maxRounds = 3;
   Graph graph(kernels[Old].getContext());
   Both<Dataflow> flows;
   for (int round = 1;; ++round) {
+    graph.startRound();
     for (Side side : sides)
-      flows[side] = buildDataflow(graph, side, kernels[side], numbers[side], target);
+      flows[side] =
+          buildDataflow(graph, side, kernels[side], numbers[side], target);
     if (round == maxRounds || llvm::count_if(flows, applyFacts) == 0)
       break;
   }
@@ -137,8 +149,8 @@ static Findings compareBodies(Both<tile::KernelOp> kernels, const Numbering &num
   return findings;
 }
 
-static OwningOpRef<tile::KernelOp> canonicalize(tile::KernelOp original,
-                                                const FrozenRewritePatternSet &patterns) {
+static OwningOpRef<tile::KernelOp>
+canonicalize(tile::KernelOp original, const FrozenRewritePatternSet &patterns) {
   OwningOpRef kernel(original.clone());
   // MLIR's folders overflow fp8, where the kernel saturates.
   tile::promoteFp8Arithmetic(*kernel);
@@ -149,36 +161,45 @@ static OwningOpRef<tile::KernelOp> canonicalize(tile::KernelOp original,
       ops.push_back(op);
   });
   (void)applyOpPatternsGreedily(
-      ops, patterns, GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
+      ops, patterns,
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
   return kernel;
 }
 
-static FrozenRewritePatternSet getCanonicalizationPatterns(MLIRContext *context) {
+static FrozenRewritePatternSet
+getCanonicalizationPatterns(MLIRContext *context) {
   RewritePatternSet patterns(context);
+  // Those of casts can drop a rounding, or a cast to a narrower type.
   for (RegisteredOperationName name : context->getRegisteredOperations())
-    if (llvm::is_contained({"arith", "math", "scf"}, name.getDialectNamespace()))
+    if (llvm::is_contained({"arith", "math", "scf"},
+                           name.getDialectNamespace()) &&
+        !name.hasInterface<CastOpInterface>())
       name.getCanonicalizationPatterns(patterns, context);
-  // These take `index` to be as narrow as any type that it passes through.
-  return {std::move(patterns), {"IndexCastOfIndexCast", "IndexCastUIOfIndexCastUI"}};
+  return patterns;
 }
 
 static bool mustMatch(const Finding &finding) {
   return getInfo(finding.rule).kind == Class::MustMatch;
 }
 
-Findings diff::compareKernels(Both<tile::KernelOp> kernels, const Options &options) {
+Findings diff::compareKernels(Both<tile::KernelOp> kernels,
+                              const Options &options) {
   Numbering numbers = numberParameters(kernels, options.parameters);
   Findings findings = compareBodies(kernels, numbers, options.target);
 
   // Folding hides how the kernels are written, so it is only a second try.
-  if (auto first = llvm::find_if(findings, [](const Finding &finding) {
-        return finding.rule == Rule::Computation || finding.rule == Rule::Grid;
-      });
+  if (auto first = llvm::find_if(findings,
+                                 [](const Finding &finding) {
+                                   return finding.rule == Rule::Computation ||
+                                          finding.rule == Rule::Grid;
+                                 });
       first != findings.end()) {
-    FrozenRewritePatternSet patterns = getCanonicalizationPatterns(kernels[Old].getContext());
-    Findings folded = compareBodies(
-        {*canonicalize(kernels[Old], patterns), *canonicalize(kernels[New], patterns)}, numbers,
-        options.target);
+    FrozenRewritePatternSet patterns =
+        getCanonicalizationPatterns(kernels[Old].getContext());
+    Findings folded = compareBodies({*canonicalize(kernels[Old], patterns),
+                                     *canonicalize(kernels[New], patterns)},
+                                    numbers, options.target);
     if (llvm::none_of(folded, mustMatch)) {
       folded.push_back({Rule::Folding, first->remarks});
       findings = std::move(folded);

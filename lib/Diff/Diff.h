@@ -15,9 +15,9 @@ struct Options {
   llvm::StringRef target;
 };
 
-/// Returns the differences of two kernels whose calls are inlined. If none is of
-/// a rule that must match, the kernels compute the same from all the inputs that
-/// both accept.
+/// Returns the differences of two kernels whose calls are inlined. If none is
+/// of a rule that must match, the kernels compute the same from all the inputs
+/// that both accept.
 Findings compareKernels(Both<tile::KernelOp> kernels, const Options &options);
 
 } // namespace tilering::diff

@@ -38,48 +38,57 @@ static Remark remarkOn(Operation *op, const Twine &rest = "") {
 }
 
 /// Reports the rules that only one side needed to come to a value.
-static bool findRules(Both<ArrayRef<const Reading *>> readings, Findings &findings) {
+static bool findRules(Both<ArrayRef<const Reading *>> readings,
+                      Findings &findings) {
   for (Rule rule : {Rule::StridedView, Rule::IndexSpace, Rule::CeilDivision,
                     Rule::FloorRemainder, Rule::MinMax}) {
-    auto usesRule = [&](const Reading *reading) { return reading->rule == rule; };
+    auto usesRule = [&](const Reading *reading) {
+      return reading->rule == rule;
+    };
     for (Side side : sides) {
       const auto *user = llvm::find_if(readings[side], usesRule);
       ArrayRef<const Reading *> others = readings[getOther(side)];
       if (user == readings[side].end() || llvm::any_of(others, usesRule))
         continue;
       bool isView = rule == Rule::StridedView;
-      findings.push_back(Finding::of(rule, side, remarkOn((*user)->op, isView ? " of a strided view" : ""),
-                                     remarkOn(others.front()->op, isView ? " of a partition view" : "")));
+      findings.push_back(Finding::of(
+          rule, side, remarkOn((*user)->op, isView ? " of a strided view" : ""),
+          remarkOn(others.front()->op, isView ? " of a partition view" : "")));
       return true;
     }
   }
   return false;
 }
 
-static bool hasSwappedOperands(const Both<Dataflow> &flows, Both<Operation *> ops) {
+static bool hasSwappedOperands(const Both<Dataflow> &flows,
+                               Both<Operation *> ops) {
   if (ops[Old]->getNumOperands() < 2 || ops[New]->getNumOperands() < 2)
     return false;
   auto getGroup = [&](Side side, unsigned position) {
     return flows[side].values.at(ops[side]->getOperand(position))->group;
   };
-  return getGroup(Old, 0) != getGroup(Old, 1) && getGroup(Old, 0) == getGroup(New, 1) &&
+  return getGroup(Old, 0) != getGroup(Old, 1) &&
+         getGroup(Old, 0) == getGroup(New, 1) &&
          getGroup(Old, 1) == getGroup(New, 0);
 }
 
 static bool isLeaf(const Node *node) { return node->operands.empty(); }
 
 /// One finding stands for all that moved.
-static void findReordering(const Both<Spellings> &spellings, Findings &findings) {
+static void findReordering(const Both<Spellings> &spellings,
+                           Findings &findings) {
   Both<SmallVector<const Reading *>> shared;
   for (Side side : sides)
     for (const auto &[group, readings] : spellings[side])
-      if (!isLeaf(readings.front()->node) && !isa<LoopLikeOpInterface>(readings.front()->op) &&
+      if (!isLeaf(readings.front()->node) &&
+          !isa<LoopLikeOpInterface>(readings.front()->op) &&
           spellings[getOther(side)].contains(group))
         shared[side].push_back(readings.front());
   for (auto [before, after] : llvm::zip(shared[Old], shared[New])) {
     if (before->node->group != after->node->group) {
-      findings.push_back({Rule::OpOrder, {remarkOn(before->op, " comes first"),
-                                          remarkOn(after->op, " comes first")}});
+      findings.push_back({Rule::OpOrder,
+                          {remarkOn(before->op, " comes first"),
+                           remarkOn(after->op, " comes first")}});
       return;
     }
   }
@@ -100,12 +109,15 @@ static void findDeadCode(const Both<Dataflow> &flows, Findings &findings) {
   for (Side side : sides)
     for (const Reading *reading : dead[side])
       if (counts[getOther(side)][reading->node->group]-- <= 0)
-        findings.push_back(Finding::of(Rule::DeadCode, side, remarkOn(reading->op, ", unused"),
-                                       {flows[getOther(side)].kernel->getLoc(), "none"}));
+        findings.push_back(
+            Finding::of(Rule::DeadCode, side, remarkOn(reading->op, ", unused"),
+                        {flows[getOther(side)].kernel->getLoc(), "none"}));
 }
 
-void diff::findEquivalences(const Both<Dataflow> &flows, StringRef target, Findings &findings) {
-  Both<Spellings> spellings = {getSpellings(flows[Old]), getSpellings(flows[New])};
+void diff::findEquivalences(const Both<Dataflow> &flows, StringRef target,
+                            Findings &findings) {
+  Both<Spellings> spellings = {getSpellings(flows[Old]),
+                               getSpellings(flows[New])};
   for (const auto &[group, before] : spellings[Old]) {
     const auto *after = spellings[New].find(group);
     if (after == spellings[New].end())
@@ -117,10 +129,12 @@ void diff::findEquivalences(const Both<Dataflow> &flows, StringRef target, Findi
     if (findRules({before, after->second}, findings) || isLeaf(node))
       continue;
     if (getAccess(ops[Old])->getName() != getAccess(ops[New])->getName())
-      findings.push_back({Rule::Spelling, {remarkOn(ops[Old]), remarkOn(ops[New])}});
+      findings.push_back(
+          {Rule::Spelling, {remarkOn(ops[Old]), remarkOn(ops[New])}});
     else if (hasSwappedOperands(flows, ops))
       findings.push_back({Rule::OperandOrder,
-                          {remarkOn(ops[Old]), remarkOn(ops[New], " with its operands swapped")}});
+                          {remarkOn(ops[Old]),
+                           remarkOn(ops[New], " with its operands swapped")}});
   }
   findReordering(spellings, findings);
   findDeadCode(flows, findings);

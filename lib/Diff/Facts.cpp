@@ -23,13 +23,15 @@ static bool isBound(const Fact &fact) {
 bool diff::applyFacts(const Dataflow &flow) {
   bool hasNarrowed = false;
   for (const Fact &fact : flow.facts) {
-    if (!isBound(fact) || isPosition(fact.subject) || fact.op->getParentOp() != flow.kernel)
+    if (!isBound(fact) || isPosition(fact.subject) ||
+        fact.op->getParentOp() != flow.kernel)
       continue;
     ConstantRange &range = fact.subject->range;
     ConstantRange narrowed = range.intersectWith(
-        ConstantRange::makeExactICmpRegion(
-            fact.claim == Fact::AtLeast ? llvm::CmpInst::ICMP_SGE : llvm::CmpInst::ICMP_SLE,
-            APInt(64, fact.number)),
+        ConstantRange::makeExactICmpRegion(fact.claim == Fact::AtLeast
+                                               ? llvm::CmpInst::ICMP_SGE
+                                               : llvm::CmpInst::ICMP_SLE,
+                                           APInt(64, fact.number)),
         ConstantRange::Signed);
     if (narrowed.isEmptySet() || narrowed == range)
       continue;
@@ -40,21 +42,26 @@ bool diff::applyFacts(const Dataflow &flow) {
 }
 
 static std::string describeFact(const Fact &fact) {
-  constexpr StringLiteral claims[] = {" is at least ", " is at most ", " is a multiple of "};
-  if (auto assume = dyn_cast<tile::AssumeOp>(fact.op); assume && fact.claim == Fact::Holds)
+  constexpr StringLiteral claims[] = {" is at least ", " is at most ",
+                                      " is a multiple of "};
+  if (auto assume = dyn_cast<tile::AssumeOp>(fact.op);
+      assume && fact.claim == Fact::Holds)
     return ("assumes: " + assume.getMessage()).str();
   if (fact.claim == Fact::Holds)
     return "assumes that two sizes are equal";
   std::string subject = describe(fact.subject);
   if (isa<tile::KernelOp>(fact.op))
     subject.insert(0, "the address of ");
-  else if (fact.subject->operands.size() == 1 && fact.subject->operands[0]->kind == Kind::Parameter)
+  else if (fact.subject->operands.size() == 1 &&
+           fact.subject->operands[0]->kind == Kind::Parameter)
     subject += " of " + describe(fact.subject->operands[0]);
-  return ("assumes that " + subject + claims[fact.claim] + Twine(fact.number)).str();
+  return ("assumes that " + subject + claims[fact.claim] + Twine(fact.number))
+      .str();
 }
 
 /// By group, what TMA needs a value to be a multiple of.
-static DenseMap<unsigned, int64_t> getNeededMultiples(const Both<Dataflow> &flows) {
+static DenseMap<unsigned, int64_t>
+getNeededMultiples(const Both<Dataflow> &flows) {
   DenseMap<unsigned, int64_t> needs;
   for (const Dataflow &flow : flows) {
     auto pending = flow.multiples;
@@ -66,8 +73,10 @@ static DenseMap<unsigned, int64_t> getNeededMultiples(const Both<Dataflow> &flow
         continue;
       known = multiple;
       if (node->kind == Kind::Sum)
-        for (auto [operand, factor] : llvm::zip_equal(node->operands, node->factors))
-          pending.emplace_back(operand, multiple / std::gcd(multiple, factor % multiple));
+        for (auto [operand, factor] :
+             llvm::zip_equal(node->operands, node->factors))
+          pending.emplace_back(
+              operand, multiple / std::gcd(multiple, factor % multiple));
       else if (node->kind == Kind::Wrap || node->name == "arith.muli")
         for (Node *operand : node->operands)
           pending.emplace_back(operand, multiple);
@@ -95,7 +104,9 @@ void diff::compareFacts(const Both<Dataflow> &flows, Findings &findings) {
   Both<DenseSet<std::tuple<unsigned, int, int64_t>>> exact;
   for (Side side : sides)
     for (const Fact &fact : flows[side].facts)
-      if (exact[side].insert({fact.subject->group, fact.claim, fact.number}).second)
+      if (exact[side]
+              .insert({fact.subject->group, fact.claim, fact.number})
+              .second)
         known[side][{fact.subject->group, fact.claim}].push_back(&fact);
   DenseMap<unsigned, int64_t> needs = getNeededMultiples(flows);
 
@@ -110,29 +121,38 @@ void diff::compareFacts(const Both<Dataflow> &flows, Findings &findings) {
       if (found != known[other].end())
         rivals = found->second;
       const Fact *rival = rivals.empty() ? nullptr : rivals.front();
-      bool isReplaced = rival && !exact[side].contains({subject, rival->claim, rival->number});
+      bool isReplaced = rival && !exact[side].contains(
+                                     {subject, rival->claim, rival->number});
       int64_t need = needs.lookup(subject);
 
       Rule rule = Rule::AssumedValue;
       auto assume = dyn_cast<tile::AssumeOp>(fact.op);
       if (isPosition(fact.subject))
-        rule = fact.truth == true || followsFromGrid(fact, flows[side]) ? Rule::NeedlessBound
-                                                                       : Rule::Assumption;
+        rule = fact.truth == true || followsFromGrid(fact, flows[side])
+                   ? Rule::NeedlessBound
+                   : Rule::Assumption;
       else if (fact.truth == false || (isBound(fact) && isReplaced) ||
-               (fact.claim == Fact::Holds && !fact.truth && assume && !LaunchProgram::canCheck(assume)))
+               (fact.claim == Fact::Holds && !fact.truth && assume &&
+                !LaunchProgram::canCheck(assume)))
         rule = Rule::Assumption;
-      else if (side == Old && fact.claim == Fact::MultipleOf && need > 1 && fact.number % need == 0 &&
-               llvm::none_of(rivals, [&](const Fact *each) { return each->number % need == 0; }))
+      else if (side == Old && fact.claim == Fact::MultipleOf && need > 1 &&
+               fact.number % need == 0 &&
+               llvm::none_of(rivals, [&](const Fact *each) {
+                 return each->number % need == 0;
+               }))
         rule = Rule::LostDivisibility;
       // The other side has reported the pair.
-      if (side == New && isReplaced && !isPosition(fact.subject) && fact.truth != false)
+      if (side == New && isReplaced && !isPosition(fact.subject) &&
+          fact.truth != false)
         continue;
 
       LocationAttr place = fact.subject->locations[other];
-      Remark counterpart{place ? Location(place) : flows[other].kernel->getLoc(), "does not"};
+      Remark counterpart{
+          place ? Location(place) : flows[other].kernel->getLoc(), "does not"};
       if (rival)
         counterpart = {rival->op->getLoc(), describeFact(*rival)};
-      findings.push_back(Finding::of(rule, side, {fact.op->getLoc(), describeFact(fact)}, counterpart));
+      findings.push_back(Finding::of(
+          rule, side, {fact.op->getLoc(), describeFact(fact)}, counterpart));
     }
   }
 }

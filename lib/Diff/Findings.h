@@ -28,7 +28,8 @@ struct Finding {
   Both<Remark> remarks;
 
   /// Takes the remark of `side` first.
-  static Finding of(Rule rule, Side side, const Remark &own, const Remark &other) {
+  static Finding of(Rule rule, Side side, const Remark &own,
+                    const Remark &other) {
     return {rule, {side == Old ? own : other, side == Old ? other : own}};
   }
 };

@@ -10,7 +10,8 @@ using namespace tilering;
 using namespace tilering::diff;
 
 Shape diff::squeeze(ArrayRef<int64_t> shape) {
-  return llvm::filter_to_vector<2>(shape, [](int64_t extent) { return extent != 1; });
+  return llvm::filter_to_vector<2>(shape,
+                                   [](int64_t extent) { return extent != 1; });
 }
 
 Shape diff::getShape(Type type) {
@@ -39,16 +40,35 @@ std::optional<int64_t> Node::getInteger() const {
 void Graph::setOrigin(Side newSide, Location newLoc) {
   side = newSide;
   loc = newLoc;
+  ++step;
+}
+
+void Graph::narrow(Node *node, const llvm::ConstantRange &range) const {
+  llvm::ConstantRange narrowed =
+      node->range.intersectWith(range, llvm::ConstantRange::Signed);
+  // An empty range comes of an op without a defined result.
+  if (node->step == step && !narrowed.isEmptySet())
+    node->range = narrowed;
 }
 
 Node *Graph::create(Term term, Shape shape) {
   Node &node = nodes.emplace_back(std::move(term), nodes.size());
   node.shape = std::move(shape);
   node.locations[side] = loc;
-  bool isNamedByDetail = node.kind == Kind::Parameter || node.kind == Kind::Position;
-  node.outline = llvm::hash_combine(node.name, isNamedByDetail ? node.detail : Attribute());
+  node.step = step;
+  for (Node *operand : node.operands)
+    node.depth = std::max(node.depth, operand->depth);
+  if (node.kind == Kind::Counter || node.kind == Kind::Final)
+    node.depth =
+        node.operands[0]->depth + (node.kind == Kind::Counter ? 1 : -1);
+  bool isNamedByDetail =
+      node.kind == Kind::Parameter || node.kind == Kind::Position;
+  node.outline = llvm::hash_combine(node.name, isNamedByDetail ? node.detail
+                                                               : Attribute());
   for (auto [position, operand] : llvm::enumerate(node.operands))
-    node.outline += llvm::hash_combine(operand->outline, node.isUnordered ? 0 : position);
+    if (node.kind != Kind::Access || position > 0)
+      node.outline +=
+          llvm::hash_combine(operand->outline, node.isUnordered ? 0 : position);
   return &node;
 }
 
@@ -66,6 +86,8 @@ Node *Graph::get(Term term, Shape shape) {
   }
   if (!node->locations[side])
     node->locations[side] = loc;
+  if (node->step < firstStepOfRound)
+    node->step = step;
   return node;
 }
 
@@ -77,7 +99,8 @@ Node *Graph::getElementwise(Term term) {
   return get(std::move(term), shape);
 }
 
-Node *Graph::getAspect(Rule rule, StringRef name, Attribute detail, Nodes operands) {
+Node *Graph::getAspect(Rule rule, StringRef name, Attribute detail,
+                       Nodes operands) {
   return get({.kind = Kind::Aspect,
               .name = name,
               .operands = std::move(operands),
@@ -94,16 +117,20 @@ static ArrayRef<int64_t> getSpreadDims(const Node *spread) {
 }
 
 Node *Graph::spread(Node *tile, ArrayRef<int64_t> dims, const Shape &shape) {
-  if (tile->shape.empty() || (dims.size() == shape.size() && llvm::is_sorted(dims)))
+  if (tile->shape.empty() ||
+      (dims.size() == shape.size() && llvm::is_sorted(dims)))
     return tile;
   if (tile->kind == Kind::Spread)
     return spread(tile->operands[0],
-                  llvm::map_to_vector(getSpreadDims(tile), [&](int64_t dim) { return dims[dim]; }),
+                  llvm::map_to_vector(getSpreadDims(tile),
+                                      [&](int64_t dim) { return dims[dim]; }),
                   shape);
-  Attribute detail = ArrayAttr::get(context, {DenseI64ArrayAttr::get(context, dims),
-                                              DenseI64ArrayAttr::get(context, shape)});
-  Node *node = get({Kind::Spread, "a broadcast or permutation", {tile}, detail}, shape);
-  node->range = node->range.intersectWith(tile->range);
+  Attribute detail =
+      ArrayAttr::get(context, {DenseI64ArrayAttr::get(context, dims),
+                               DenseI64ArrayAttr::get(context, shape)});
+  Node *node =
+      get({Kind::Spread, "a broadcast or permutation", {tile}, detail}, shape);
+  narrow(node, tile->range);
   return node;
 }
 
@@ -112,17 +139,24 @@ Node *Graph::reshape(Node *tile, const Shape &shape) {
     tile = tile->operands[0];
   if (tile->shape.empty() || tile->shape == shape)
     return tile;
-  Node *node = get({Kind::Reshape, "tile.reshape", {tile}, DenseI64ArrayAttr::get(context, shape)}, shape);
-  node->range = node->range.intersectWith(tile->range);
+  Node *node = get({Kind::Reshape,
+                    "tile.reshape",
+                    {tile},
+                    DenseI64ArrayAttr::get(context, shape)},
+                   shape);
+  narrow(node, tile->range);
   return node;
 }
 
-Node *Graph::applyToElements(Nodes operands, function_ref<Node *(Nodes)> build) {
+Node *Graph::applyToElements(Nodes operands,
+                             function_ref<Node *(Nodes)> build) {
   auto tiles = llvm::make_filter_range(
       operands, [](Node *operand) { return !operand->shape.empty(); });
   Node *first = tiles.empty() ? nullptr : *tiles.begin();
   if (!first || first->kind != Kind::Spread ||
-      llvm::any_of(tiles, [&](Node *tile) { return tile->getLabel() != first->getLabel(); }))
+      llvm::any_of(tiles, [&](Node *tile) {
+        return tile->getLabel() != first->getLabel();
+      }))
     return build(std::move(operands));
   for (Node *&operand : operands)
     if (!operand->shape.empty())
@@ -137,7 +171,8 @@ Node *Graph::applyToElements(Nodes operands, function_ref<Node *(Nodes)> build) 
 static std::string describeDetail(Attribute detail) {
   if (auto text = dyn_cast<StringAttr>(detail))
     return text.str();
-  if (auto number = dyn_cast<IntegerAttr>(detail); number && !isa<BoolAttr>(detail))
+  if (auto number = dyn_cast<IntegerAttr>(detail);
+      number && !isa<BoolAttr>(detail))
     return toString(number.getValue(), 10, /*Signed=*/true);
   SmallVector<std::string> parts;
   if (auto list = dyn_cast<DenseI64ArrayAttr>(detail)) {
@@ -150,7 +185,8 @@ static std::string describeDetail(Attribute detail) {
       parts.push_back(describeDetail(item));
   else if (auto entries = dyn_cast<DictionaryAttr>(detail))
     for (NamedAttribute entry : entries)
-      parts.push_back(entry.getName().str() + " = " + describeDetail(entry.getValue()));
+      parts.push_back(entry.getName().str() + " = " +
+                      describeDetail(entry.getValue()));
   else
     return debugString(detail);
   llvm::erase(parts, "");
@@ -159,7 +195,8 @@ static std::string describeDetail(Attribute detail) {
 
 static std::string describeToDepth(const Node *node, unsigned depth) {
   std::string text = node->name.str();
-  if (std::string detail = node->detail ? describeDetail(node->detail) : ""; !detail.empty())
+  if (std::string detail = node->detail ? describeDetail(node->detail) : "";
+      !detail.empty())
     text += (text.empty() ? "" : " ") + detail;
   bool showsOperands = node->kind == Kind::Aspect || node->kind == Kind::Sum;
   if (!showsOperands || depth == 0)
@@ -176,4 +213,6 @@ static std::string describeToDepth(const Node *node, unsigned depth) {
   return parts.empty() ? text : text + " " + llvm::join(parts, ", ");
 }
 
-std::string diff::describe(const Node *node) { return describeToDepth(node, /*depth=*/2); }
+std::string diff::describe(const Node *node) {
+  return describeToDepth(node, /*depth=*/2);
+}

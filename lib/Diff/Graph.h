@@ -108,14 +108,18 @@ struct Node : Term, llvm::FoldingSetNode {
   llvm::ConstantRange range = llvm::ConstantRange::getFull(64);
   /// The first op of each kernel that gave the node.
   Both<mlir::LocationAttr> locations;
-  /// Equal for terms that differ only in their details.
+  /// How many loops deep the passes are on which it may depend.
+  unsigned depth = 0;
+  /// Which op of the latest round gave it first.
+  unsigned step = 0;
+  /// Equal for terms that differ only in their details, or in what they follow.
   size_t outline = 0;
   /// Equal for nodes that compute the same, after `findClasses`.
   unsigned group = 0;
 };
 
-/// Holds the nodes of both kernels. Equal terms are one node, so what one kernel
-/// assumes of a value holds in the other too.
+/// Holds the nodes of both kernels. Equal terms are one node, so what one
+/// kernel assumes of a value holds in the other too.
 class Graph {
 public:
   explicit Graph(mlir::MLIRContext *context) : context(context) {}
@@ -123,8 +127,13 @@ public:
   mlir::MLIRContext *getContext() const { return context; }
   std::deque<Node> &getNodes() { return nodes; }
 
+  /// Starts to translate both kernels, maybe once more.
+  void startRound() { firstStepOfRound = ++step; }
   /// Says which op the nodes from now on come from.
   void setOrigin(Side side, mlir::Location loc);
+  /// Only the first op of a round to give a node can narrow its range. So all
+  /// the ops that use it, in either kernel, decide by the same range.
+  void narrow(Node *node, const llvm::ConstantRange &range) const;
 
   Node *get(Term term, Shape shape = {});
   /// Its shape is that of its operands.
@@ -139,7 +148,8 @@ public:
   Node *spread(Node *tile, llvm::ArrayRef<int64_t> dims, const Shape &shape);
   Node *reshape(Node *tile, const Shape &shape);
   /// Builds an elementwise op, before any broadcast that all its tiles share.
-  Node *applyToElements(Nodes operands, llvm::function_ref<Node *(Nodes)> build);
+  Node *applyToElements(Nodes operands,
+                        llvm::function_ref<Node *(Nodes)> build);
 
   /// Records that a rule has changed the form of the op being translated.
   void note(Rule rule) { noted = rule; }
@@ -149,6 +159,7 @@ private:
   mlir::MLIRContext *context;
   std::deque<Node> nodes;
   llvm::FoldingSet<Node> known;
+  unsigned step = 0, firstStepOfRound = 0;
   Side side = Old;
   mlir::LocationAttr loc;
   std::optional<Rule> noted;

@@ -17,23 +17,28 @@ static constexpr StringLiteral anyArchitecture = "default";
 
 bool diff::isHint(Operation *op, StringRef name) {
   if (auto kernel = dyn_cast<tile::KernelOp>(op))
-    return !llvm::is_contained({kernel.getSymNameAttrName(), kernel.getFunctionTypeAttrName(),
-                                kernel.getArgNamesAttrName(), kernel.getArgAttrsAttrName(),
-                                kernel.getResAttrsAttrName()},
-                               name);
+    return !llvm::is_contained(
+        {kernel.getSymNameAttrName(), kernel.getFunctionTypeAttrName(),
+         kernel.getArgNamesAttrName(), kernel.getArgAttrsAttrName(),
+         kernel.getResAttrsAttrName()},
+        name);
   return name == tile::hintsAttrName || isa<tile::LoadOp, tile::StoreOp>(op);
 }
 
 static Hints getHints(Operation *op, StringRef target) {
   Hints hints;
-  if (auto byArchitecture = op->getAttrOfType<DictionaryAttr>(tile::hintsAttrName)) {
+  if (auto byArchitecture =
+          op->getAttrOfType<DictionaryAttr>(tile::hintsAttrName)) {
     for (NamedAttribute architecture : byArchitecture) {
-      for (NamedAttribute hint : cast<DictionaryAttr>(architecture.getValue())) {
+      for (NamedAttribute hint :
+           cast<DictionaryAttr>(architecture.getValue())) {
         StringRef name = hint.getName(), key = architecture.getName();
-        Attribute value = tile::findHint(op, name, target.empty() ? key : target);
+        Attribute value =
+            tile::findHint(op, name, target.empty() ? key : target);
         // Another front end's name for the same.
         StringRef known = name == "simt_num_warps_in_cta" ? "warps" : name;
-        if (value && (!target.empty() || value == tile::findHint(op, name, anyArchitecture)))
+        if (value && (!target.empty() ||
+                      value == tile::findHint(op, name, anyArchitecture)))
           key = anyArchitecture;
         if (value)
           hints[known][key] = value;
@@ -42,14 +47,16 @@ static Hints getHints(Operation *op, StringRef target) {
   }
   for (NamedAttribute own : op->getAttrDictionary()) {
     StringRef name = own.getName();
-    if (isHint(op, name) && name != tile::hintsAttrName && name != tile::unpaddedAttrName &&
-        name != "operandSegmentSizes")
+    if (isHint(op, name) && name != tile::hintsAttrName &&
+        name != tile::unpaddedAttrName && name != "operandSegmentSizes")
       hints[name] = {{anyArchitecture, own.getValue()}};
   }
   return hints;
 }
 
-static bool isDimensionFactor(StringRef name) { return name.ends_with("dim_factor"); }
+static bool isDimensionFactor(StringRef name) {
+  return name.ends_with("dim_factor");
+}
 
 static std::string describeHint(StringRef name, const Hints &hints) {
   auto found = hints.find(name);
@@ -80,29 +87,34 @@ static Rule classify(StringRef name, bool isOnBothSides) {
     return Rule::LaunchHint;
   if (name == "warps")
     return isOnBothSides ? Rule::BlockSize : Rule::WarpCount;
-  return isDimensionFactor(name) && !isOnBothSides ? Rule::DimensionFactor : Rule::OtherHint;
+  return isDimensionFactor(name) && !isOnBothSides ? Rule::DimensionFactor
+                                                   : Rule::OtherHint;
 }
 
-static void compare(Both<Operation *> ops, Both<Location> locations, StringRef target,
-                    Findings &findings) {
+static void compare(Both<Operation *> ops, Both<Location> locations,
+                    StringRef target, Findings &findings) {
   Both<Hints> hints = {getHints(ops[Old], target), getHints(ops[New], target)};
   Hints all = hints[Old];
   all.insert(hints[New].begin(), hints[New].end());
   for (StringRef name : llvm::make_first_range(all)) {
-    Both<std::string> texts = {describeHint(name, hints[Old]), describeHint(name, hints[New])};
+    Both<std::string> texts = {describeHint(name, hints[Old]),
+                               describeHint(name, hints[New])};
     if (texts[Old] != texts[New])
       findings.push_back(
-          {classify(name, hints[Old].contains(name) && hints[New].contains(name)),
+          {classify(name,
+                    hints[Old].contains(name) && hints[New].contains(name)),
            {{{locations[Old], texts[Old]}, {locations[New], texts[New]}}}});
   }
 }
 
-void diff::compareHints(Both<tile::KernelOp> kernels, StringRef target, Findings &findings) {
-  compare({kernels[Old], kernels[New]}, {kernels[Old].getLoc(), kernels[New].getLoc()}, target,
-          findings);
+void diff::compareHints(Both<tile::KernelOp> kernels, StringRef target,
+                        Findings &findings) {
+  compare({kernels[Old], kernels[New]},
+          {kernels[Old].getLoc(), kernels[New].getLoc()}, target, findings);
 }
 
-void diff::compareAccessHints(Both<Operation *> accesses, StringRef target, Findings &findings) {
+void diff::compareAccessHints(Both<Operation *> accesses, StringRef target,
+                              Findings &findings) {
   Both<Location> locations = {accesses[Old]->getLoc(), accesses[New]->getLoc()};
   for (Operation *&op : accesses)
     if (auto ordered = dyn_cast<tile::OrderedOp>(op))

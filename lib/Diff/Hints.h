@@ -15,11 +15,12 @@ bool isHint(mlir::Operation *op, llvm::StringRef name);
 mlir::Attribute getAccessHints(mlir::Operation *op, llvm::StringRef target);
 
 /// Compares the hints of two kernels.
-void compareHints(Both<tile::KernelOp> kernels, llvm::StringRef target, Findings &findings);
+void compareHints(Both<tile::KernelOp> kernels, llvm::StringRef target,
+                  Findings &findings);
 
 /// Compares those of two equal accesses that `getAccessHints` leaves out.
-void compareAccessHints(Both<mlir::Operation *> accesses, llvm::StringRef target,
-                        Findings &findings);
+void compareAccessHints(Both<mlir::Operation *> accesses,
+                        llvm::StringRef target, Findings &findings);
 
 } // namespace tilering::diff
 

@@ -10,13 +10,16 @@ using namespace tilering;
 using namespace tilering::diff;
 using llvm::ConstantRange;
 
-/// A longer sum stays one operand of the next, so that a chain takes linear time.
+/// A longer sum stays one operand of the next, so that a chain takes linear
+/// time.
 static constexpr size_t maxTerms = 16;
 
 unsigned diff::getIntegerWidth(Type type) {
   if (auto tile = dyn_cast<TensorType>(type))
     type = tile.getElementType();
-  return type.isIndex() ? 64 : type.isInteger() ? type.getIntOrFloatBitWidth() : 0;
+  return type.isIndex()     ? 64
+         : type.isInteger() ? type.getIntOrFloatBitWidth()
+                            : 0;
 }
 
 static ConstantRange getTypeRange(unsigned width) {
@@ -26,19 +29,16 @@ static ConstantRange getTypeRange(unsigned width) {
 static ConstantRange getRange(uint64_t value) { return APInt(64, value); }
 
 Node *Integers::getConstant(int64_t value) {
-  Node *node = graph.get({.kind = Kind::Integer,
-                          .detail = Builder(graph.getContext()).getI64IntegerAttr(value)});
+  Node *node = graph.get(
+      {.kind = Kind::Integer,
+       .detail = Builder(graph.getContext()).getI64IntegerAttr(value)});
   node->range = getRange(value);
   return node;
 }
 
 Node *Integers::bound(Node *node, const ConstantRange &range) {
-  // An empty range comes of an op without a defined result, or a false fact.
-  ConstantRange narrowed = node->range.intersectWith(range, ConstantRange::Signed);
-  if (narrowed.isEmptySet())
-    return node;
-  node->range = narrowed;
-  const APInt *only = narrowed.getSingleElement();
+  graph.narrow(node, range);
+  const APInt *only = node->range.getSingleElement();
   return only ? getConstant(only->getSExtValue()) : node;
 }
 
@@ -58,7 +58,8 @@ static void addTerms(Terms &terms, Node *node, uint64_t factor) {
   } else if (node->kind == Kind::Sum && node->operands.size() <= maxTerms) {
     for (auto [operand, own] : llvm::zip_equal(node->operands, node->factors)) {
       std::optional<int64_t> value = operand->getInteger();
-      terms.emplace_back(value ? nullptr : operand, value.value_or(own) * factor);
+      terms.emplace_back(value ? nullptr : operand,
+                         value.value_or(own) * factor);
     }
   } else {
     terms.emplace_back(node, factor);
@@ -80,7 +81,8 @@ Node *Integers::sum(Terms terms) {
       continue;
     term.operands.push_back(node ? node : getConstant(factor));
     term.factors.push_back(node ? factor : 1);
-    range = range.add(term.operands.back()->range.multiply(getRange(term.factors.back())));
+    range = range.add(
+        term.operands.back()->range.multiply(getRange(term.factors.back())));
   }
   if (term.operands.empty())
     return getConstant(0);
@@ -101,13 +103,16 @@ Node *Integers::multiply(Node *lhs, Node *rhs) {
     std::swap(lhs, rhs);
   if (std::optional<int64_t> factor = rhs->getInteger())
     return add(getConstant(0), lhs, *factor);
-  return bound(graph.getElementwise(
-                   {.name = "arith.muli", .operands = {lhs, rhs}, .isUnordered = true}),
-               lhs->range.multiply(rhs->range));
+  return bound(
+      graph.getElementwise(
+          {.name = "arith.muli", .operands = {lhs, rhs}, .isUnordered = true}),
+      lhs->range.multiply(rhs->range));
 }
 
 static unsigned getWrapWidth(const Node *node) {
-  return node && node->kind == Kind::Wrap ? cast<IntegerAttr>(node->detail).getInt() : 0;
+  return node && node->kind == Kind::Wrap
+             ? cast<IntegerAttr>(node->detail).getInt()
+             : 0;
 }
 
 /// The low bits of a sum follow from the low bits of its terms.
@@ -131,7 +136,10 @@ Node *Integers::wrap(Node *value, unsigned width) {
   if (fitting.contains(value->range))
     return value;
   Attribute bits = Builder(graph.getContext()).getI64IntegerAttr(width);
-  return bound(graph.getElementwise({Kind::Wrap, "arithmetic that may overflow a width of", {value}, bits}),
+  return bound(graph.getElementwise({Kind::Wrap,
+                                     "arithmetic that may overflow a width of",
+                                     {value},
+                                     bits}),
                value->range.truncate(width).signExtend(64));
 }
 
@@ -139,7 +147,10 @@ Node *Integers::toUnsigned(Node *value, unsigned width) {
   if (width == 64 || value->isNonNegative())
     return value;
   Attribute bits = Builder(graph.getContext()).getI64IntegerAttr(width);
-  return bound(graph.getElementwise({Kind::Other, "an unsigned extension from a width of", {value}, bits}),
+  return bound(graph.getElementwise({Kind::Other,
+                                     "an unsigned extension from a width of",
+                                     {value},
+                                     bits}),
                value->range.truncate(width).zeroExtend(64));
 }
 
@@ -156,7 +167,8 @@ Node *Integers::divideDown(Node *lhs, Node *rhs, unsigned width) {
     if (!lhs->isNonNegative())
       range = range.unionWith(range.sub(getRange(1)), ConstantRange::Signed);
   }
-  Node *quotient = graph.getElementwise({Kind::Quotient, "a division that rounds down", {lhs, rhs}});
+  Node *quotient = graph.getElementwise(
+      {Kind::Quotient, "a division that rounds down", {lhs, rhs}});
   return wrap(bound(quotient, range), width);
 }
 
@@ -170,49 +182,59 @@ static bool isTakenToFit(Node *value, unsigned width) {
 Node *Integers::divideUp(Node *lhs, Node *rhs, unsigned width) {
   ConstantRange last = rhs->range.sub(getRange(1));
   if (!rhs->isNonNegative() ||
-      (!isTakenToFit(lhs, width) && lhs->range.signedAddMayOverflow(last) !=
-                                        ConstantRange::OverflowResult::NeverOverflows))
+      (!isTakenToFit(lhs, width) &&
+       lhs->range.signedAddMayOverflow(last) !=
+           ConstantRange::OverflowResult::NeverOverflows))
     return nullptr;
   Node *raised = add(add(lhs, rhs), getConstant(-1));
   if (rhs->getInteger() == 1)
     return lhs;
-  ConstantRange range = lhs->range.unionWith(getRange(0), ConstantRange::Signed);
-  Node *quotient = bound(
-      graph.getElementwise({Kind::Quotient, "a division that rounds down", {raised, rhs}}), range);
+  ConstantRange range =
+      lhs->range.unionWith(getRange(0), ConstantRange::Signed);
+  Node *quotient =
+      bound(graph.getElementwise(
+                {Kind::Quotient, "a division that rounds down", {raised, rhs}}),
+            range);
   if (lhs->isNonNegative())
-    return bound(quotient, lhs->range.add(rhs->range.umax(getRange(1)).sub(getRange(1))).udiv(rhs->range));
+    return bound(quotient,
+                 lhs->range.add(rhs->range.umax(getRange(1)).sub(getRange(1)))
+                     .udiv(rhs->range));
   return quotient;
 }
 
 /// Matches `(a + b - 1) / b`.
-Node *Integers::findCeilDivision(Node *lhs, Node *rhs, unsigned width, bool roundsDown) {
-  if (getWrapWidth(lhs) == width && isTakenToFit(lhs, width))
+Node *Integers::findCeilDivision(Node *lhs, Node *rhs, unsigned width,
+                                 bool roundsDown) {
+  if (isTakenToFit(lhs, getWrapWidth(lhs))) {
+    width = getWrapWidth(lhs);
     lhs = lhs->operands[0];
-  if (lhs->kind != Kind::Sum)
+  }
+  if (lhs->kind != Kind::Sum ||
+      (!isTakenToFit(lhs, width) && !lhs->isNonNegative()))
     return nullptr;
   Node *value = add(add(lhs, rhs, -1), getConstant(1));
+  // Any sum has this form for some `a`, but only a true one gets shorter.
   size_t terms = value->kind == Kind::Sum ? value->operands.size() : 1;
-  if (!isTakenToFit(lhs, width) && !lhs->isNonNegative())
+  if (!value->isNonNegative() && (!roundsDown || terms >= lhs->operands.size()))
     return nullptr;
-  // Without this, `a + 1` would be `(a - 6) + 7`.
-  if (terms >= lhs->operands.size() && !value->isNonNegative())
-    return nullptr;
-  if (!value->isNonNegative() && !roundsDown)
-    return nullptr;
-  return getTypeRange(width).contains(value->range) ? divideUp(value, rhs, width) : nullptr;
+  return getTypeRange(width).contains(value->range)
+             ? divideUp(value, rhs, width)
+             : nullptr;
 }
 
 Node *Integers::divide(Operation *op, Node *lhs, Node *rhs, unsigned width) {
   bool areNatural = lhs->isNonNegative() && rhs->isNonNegative();
-  if (isa<arith::CeilDivSIOp>(op) || (isa<arith::CeilDivUIOp>(op) && areNatural)) {
+  if (isa<arith::CeilDivSIOp>(op) ||
+      (isa<arith::CeilDivUIOp>(op) && areNatural)) {
     Node *quotient = divideUp(lhs, rhs, width);
     if (quotient)
       graph.note(Rule::CeilDivision);
     return quotient;
   }
   if (isa<arith::RemSIOp>(op) || (isa<arith::RemUIOp>(op) && areNatural))
-    return bound(graph.getElementwise({Kind::Remainder, "a remainder", {lhs, rhs}}),
-                 lhs->range.srem(rhs->range));
+    return bound(
+        graph.getElementwise({Kind::Remainder, "a remainder", {lhs, rhs}}),
+        lhs->range.srem(rhs->range));
   if (!isa<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(op))
     return nullptr;
   bool roundsDown = isa<arith::FloorDivSIOp>(op);
@@ -241,7 +263,8 @@ Node *Integers::less(Node *lhs, Node *rhs, bool isSigned) {
   if (lhs->range.icmp(predicate, rhs->range))
     return getConstant(-1);
   if (lhs == rhs ||
-      lhs->range.icmp(llvm::CmpInst::getInversePredicate(predicate), rhs->range))
+      lhs->range.icmp(llvm::CmpInst::getInversePredicate(predicate),
+                      rhs->range))
     return getConstant(0);
   // A signed counter lies within its bounds.
   auto isCounter = [&](Node *node) {
@@ -252,9 +275,11 @@ Node *Integers::less(Node *lhs, Node *rhs, bool isSigned) {
   if ((isCounter(lhs) && rhs == lhs->operands[1]) ||
       (isCounter(rhs) && lhs == rhs->operands[2]))
     return getConstant(0);
-  return bound(graph.getElementwise(
-                   {Kind::Less, isSigned ? signedLess : "an unsigned less-than", {lhs, rhs}}),
-               getTypeRange(1));
+  return bound(
+      graph.getElementwise({Kind::Less,
+                            isSigned ? signedLess : "an unsigned less-than",
+                            {lhs, rhs}}),
+      getTypeRange(1));
 }
 
 Node *Integers::compare(arith::CmpIPredicate predicate, Node *lhs, Node *rhs) {
@@ -267,21 +292,25 @@ Node *Integers::compare(arith::CmpIPredicate predicate, Node *lhs, Node *rhs) {
     return less(lhs, rhs, predicate == slt || predicate == sgt);
   if (lhs == rhs || lhs->range.icmp(llvm::CmpInst::ICMP_NE, rhs->range))
     return getConstant(lhs == rhs ? -1 : 0);
-  return bound(graph.getElementwise(
-                   {.name = "a test for equality", .operands = {lhs, rhs}, .isUnordered = true}),
+  return bound(graph.getElementwise({.name = "a test for equality",
+                                     .operands = {lhs, rhs},
+                                     .isUnordered = true}),
                getTypeRange(1));
 }
 
 Node *Integers::extremum(Node *lhs, Node *rhs, bool isMin, bool isSigned) {
   for (auto [first, second] : {std::pair(lhs, rhs), std::pair(rhs, lhs)})
-    if (std::optional<int64_t> isLess = less(first, second, isSigned)->getInteger())
+    if (std::optional<int64_t> isLess =
+            less(first, second, isSigned)->getInteger())
       return (*isLess != 0) == isMin ? first : second;
   isSigned |= lhs->isNonNegative() && rhs->isNonNegative();
   const ConstantRange &a = lhs->range, &b = rhs->range;
-  auto [name, range] =
-      isSigned ? (isMin ? std::pair("arith.minsi", a.smin(b)) : std::pair("arith.maxsi", a.smax(b)))
-               : (isMin ? std::pair("arith.minui", a.umin(b)) : std::pair("arith.maxui", a.umax(b)));
-  Node *node = graph.getElementwise({.name = name, .operands = {lhs, rhs}, .isUnordered = true});
+  auto [name, range] = isSigned ? (isMin ? std::pair("arith.minsi", a.smin(b))
+                                         : std::pair("arith.maxsi", a.smax(b)))
+                                : (isMin ? std::pair("arith.minui", a.umin(b))
+                                         : std::pair("arith.maxui", a.umax(b)));
+  Node *node = graph.getElementwise(
+      {.name = name, .operands = {lhs, rhs}, .isUnordered = true});
   return bound(bound(node, range), a.unionWith(b, ConstantRange::Signed));
 }
 
@@ -305,12 +334,14 @@ Node *Integers::select(Node *condition, Node *ifTrue, Node *ifFalse) {
   if (ifTrue->getInteger() == 0 && ifFalse->getInteger() == -1)
     return negate(condition);
   if (condition->kind == Kind::Less &&
-      std::ranges::is_permutation(condition->operands, Nodes{ifTrue, ifFalse})) {
+      std::ranges::is_permutation(condition->operands,
+                                  Nodes{ifTrue, ifFalse})) {
     graph.note(Rule::MinMax);
     return extremum(ifTrue, ifFalse, /*isMin=*/ifTrue == condition->operands[0],
                     condition->name == signedLess);
   }
-  return bound(graph.getElementwise({Kind::Select, "a choice", {condition, ifTrue, ifFalse}}),
+  return bound(graph.getElementwise(
+                   {Kind::Select, "a choice", {condition, ifTrue, ifFalse}}),
                ifTrue->range.unionWith(ifFalse->range, ConstantRange::Signed));
 }
 
@@ -332,29 +363,38 @@ Node *Integers::bitwise(Operation *op, Node *lhs, Node *rhs, unsigned width) {
   ConstantRange range = isAnd   ? lhs->range.binaryAnd(rhs->range)
                         : isXor ? lhs->range.binaryXor(rhs->range)
                                 : lhs->range.binaryOr(rhs->range);
-  Node *node = graph.getElementwise(
-      {.name = op->getName().getStringRef(), .operands = {lhs, rhs}, .isUnordered = true});
+  Node *node = graph.getElementwise({.name = op->getName().getStringRef(),
+                                     .operands = {lhs, rhs},
+                                     .isUnordered = true});
   return bound(bound(node, range), getTypeRange(width));
 }
 
 /// For the ops that have no other form, but whose range matters.
-Node *Integers::applyAtWidth(Operation *op, Node *lhs, Node *rhs, unsigned width) {
-  using Function = ConstantRange (ConstantRange::*)(const ConstantRange &) const;
-  Function function = TypeSwitch<Operation *, Function>(op)
-                          .Case([](arith::DivSIOp) { return &ConstantRange::sdiv; })
-                          .Case([](arith::DivUIOp) { return &ConstantRange::udiv; })
-                          .Case([](arith::RemUIOp) { return &ConstantRange::urem; })
-                          .Case([](arith::ShRSIOp) { return &ConstantRange::ashr; })
-                          .Case([](arith::ShRUIOp) { return &ConstantRange::lshr; })
-                          .Default(nullptr);
+Node *Integers::applyAtWidth(Operation *op, Node *lhs, Node *rhs,
+                             unsigned width) {
+  using Function =
+      ConstantRange (ConstantRange::*)(const ConstantRange &) const;
+  Function function =
+      TypeSwitch<Operation *, Function>(op)
+          .Case([](arith::DivSIOp) { return &ConstantRange::sdiv; })
+          .Case([](arith::DivUIOp) { return &ConstantRange::udiv; })
+          .Case([](arith::RemUIOp) { return &ConstantRange::urem; })
+          .Case([](arith::ShRSIOp) { return &ConstantRange::ashr; })
+          .Case([](arith::ShRUIOp) { return &ConstantRange::lshr; })
+          .Default(nullptr);
   if (!function)
     return nullptr;
-  ConstantRange range = (lhs->range.sextOrTrunc(width).*function)(rhs->range.sextOrTrunc(width));
-  // Dividing the least value by -1 wraps, where the range takes it as undefined.
+  ConstantRange range =
+      (lhs->range.sextOrTrunc(width).*function)(rhs->range.sextOrTrunc(width));
+  // Dividing the least value by -1 wraps, where the range takes it as
+  // undefined.
   if (isa<arith::DivSIOp>(op) && !rhs->isNonNegative())
     range = ConstantRange::getFull(width);
-  Node *node = graph.getElementwise({Kind::Other, op->getName().getStringRef(), {lhs, rhs},
-                                     TypeAttr::get(IntegerType::get(op->getContext(), width))});
+  Node *node = graph.getElementwise(
+      {Kind::Other,
+       op->getName().getStringRef(),
+       {lhs, rhs},
+       TypeAttr::get(IntegerType::get(op->getContext(), width))});
   return bound(bound(node, getTypeRange(width)), range.sextOrTrunc(64));
 }
 
@@ -376,8 +416,10 @@ Node *Integers::translate(Operation *op, const Nodes &operands) {
     return wrap(add(lhs, rhs, isa<arith::AddIOp>(op) ? 1 : -1), width);
   if (isa<arith::MulIOp>(op))
     return wrap(multiply(lhs, rhs), width);
-  if (isa<arith::ShLIOp>(op) && rhs->getInteger() >= 0 && rhs->getInteger() < width)
-    return wrap(multiply(lhs, getConstant(uint64_t{1} << *rhs->getInteger())), width);
+  if (isa<arith::ShLIOp>(op) && rhs->getInteger() >= 0 &&
+      rhs->getInteger() < width)
+    return wrap(multiply(lhs, getConstant(uint64_t{1} << *rhs->getInteger())),
+                width);
   if (isa<arith::MaxSIOp, arith::MaxUIOp, arith::MinSIOp, arith::MinUIOp>(op))
     return extremum(lhs, rhs, isa<arith::MinSIOp, arith::MinUIOp>(op),
                     isa<arith::MaxSIOp, arith::MinSIOp>(op));

@@ -2,7 +2,8 @@
 //
 // A node is the sign extension of its integer to 64 bits, so true is -1 and it
 // has no type. A signed cast to a wider type is then nothing at all. Narrow
-// arithmetic is done in 64 bits and wrapped, unless its range shows that it fits.
+// arithmetic is done in 64 bits and wrapped, unless its range shows that it
+// fits.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +21,8 @@ public:
   explicit Integers(Graph &graph) : graph(graph) {}
 
   Node *getConstant(int64_t value);
-  /// Narrows what is known of `node`, and returns it or the constant that it is.
+  /// Narrows what is known of `node`, and returns it or the constant that it
+  /// is.
   Node *bound(Node *node, const llvm::ConstantRange &range);
   Node *boundByType(Node *node, mlir::Type type);
 

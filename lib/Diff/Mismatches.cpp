@@ -8,6 +8,8 @@ using namespace mlir;
 using namespace tilering;
 using namespace tilering::diff;
 
+static constexpr size_t maxConversions = 4;
+
 namespace {
 /// Two nodes that play the same part in their kernels.
 struct Pair {
@@ -48,7 +50,8 @@ private:
 void MismatchFinder::report(const Pair &pair) {
   auto [before, after] = pair.nodes;
   Rule rule = pair.context;
-  bool converts = before->kind == Kind::Conversion || after->kind == Kind::Conversion;
+  bool converts =
+      before->kind == Kind::Conversion || after->kind == Kind::Conversion;
   if (before->kind == Kind::Aspect && after->kind == Kind::Aspect) {
     if (rule != Rule::StoreConversion)
       rule = before->rule;
@@ -61,37 +64,49 @@ void MismatchFinder::report(const Pair &pair) {
   if (rule == Rule::Ordering)
     for (std::string &text : texts)
       text.insert(0, "after ");
-  findings.push_back(
-      {rule, {{{pair.locations[Old], texts[Old]}, {pair.locations[New], texts[New]}}}});
+  findings.push_back({rule,
+                      {{{pair.locations[Old], texts[Old]},
+                        {pair.locations[New], texts[New]}}}});
 }
 
-void MismatchFinder::follow(const Pair &user, Both<Node *> nodes, Rule context) {
+void MismatchFinder::follow(const Pair &user, Both<Node *> nodes,
+                            Rule context) {
   if (nodes[Old]->group != nodes[New]->group)
-    (context == Rule::Ordering ? orders : values).push({nodes, user.locations, context});
+    (context == Rule::Ordering ? orders : values)
+        .push({nodes, user.locations, context});
 }
 
 /// Returns the context of operand `position` of `node`, whose own is `context`.
 static Rule getContext(const Node *node, size_t position, Rule context) {
   if (node->kind == Kind::Access) {
-    bool isStored = position + 1 == node->operands.size() &&
-                    (node->name == "tile.store" || node->name == "tile.scatter");
-    return position == 0 ? Rule::Ordering : isStored ? Rule::StoreConversion : Rule::Computation;
+    bool isStored =
+        position + 1 == node->operands.size() &&
+        (node->name == "tile.store" || node->name == "tile.scatter");
+    return position == 0 ? Rule::Ordering
+           : isStored    ? Rule::StoreConversion
+                         : Rule::Computation;
   }
-  bool keeps = context == Rule::Ordering
-                   ? node->kind == Kind::Order ||
-                         (position > 0 && llvm::is_contained({Kind::Carried, Kind::Final, Kind::Select}, node->kind))
-                   : llvm::is_contained({Kind::Conversion, Kind::Reshape, Kind::Spread}, node->kind);
+  bool keeps =
+      context == Rule::Ordering
+          ? node->kind == Kind::Order ||
+                (position > 0 &&
+                 llvm::is_contained({Kind::Carried, Kind::Final, Kind::Select},
+                                    node->kind))
+          : llvm::is_contained({Kind::Conversion, Kind::Reshape, Kind::Spread},
+                               node->kind);
   return keeps ? context : Rule::Computation;
 }
 
 void MismatchFinder::followInOrder(const Pair &pair) {
   auto [before, after] = pair.nodes;
   // Other tiles are at other positions, which would say nothing new.
-  bool hasOtherTiles = llvm::any_of(llvm::zip(before->operands, after->operands), [](auto operands) {
-    auto [one, other] = operands;
-    return one->rule == Rule::TileShape && one->group != other->group;
-  });
-  for (auto [position, one, other] : llvm::enumerate(before->operands, after->operands))
+  bool hasOtherTiles = llvm::any_of(
+      llvm::zip(before->operands, after->operands), [](auto operands) {
+        auto [one, other] = operands;
+        return one->rule == Rule::TileShape && one->group != other->group;
+      });
+  for (auto [position, one, other] :
+       llvm::enumerate(before->operands, after->operands))
     if (!hasOtherTiles || one->kind != Kind::Place)
       follow(pair, {one, other}, getContext(before, position, pair.context));
 }
@@ -100,7 +115,9 @@ void MismatchFinder::followUnordered(const Pair &pair) {
   Both<SmallVector<Operand>> left;
   for (Side side : sides)
     for (auto [position, node] : llvm::enumerate(pair.nodes[side]->operands))
-      left[side].push_back({node, pair.nodes[side]->factors.empty() ? 1 : pair.nodes[side]->factors[position]});
+      left[side].push_back({node, pair.nodes[side]->factors.empty()
+                                      ? 1
+                                      : pair.nodes[side]->factors[position]});
 
   // Pairs the operands that are alike, by ever looser tests.
   bool hasOtherFactors = false;
@@ -114,33 +131,41 @@ void MismatchFinder::followUnordered(const Pair &pair) {
         continue;
       Operand &partner = *found->second.pop_back_val();
       hasOtherFactors |= operand.factor != partner.factor;
-      follow(pair, {std::exchange(operand.node, nullptr), std::exchange(partner.node, nullptr)},
+      follow(pair,
+             {std::exchange(operand.node, nullptr),
+              std::exchange(partner.node, nullptr)},
              getContext(pair.nodes[Old], 1, pair.context));
     }
     for (SmallVector<Operand> &list : left)
-      llvm::erase_if(list, [](const Operand &operand) { return !operand.node; });
+      llvm::erase_if(list,
+                     [](const Operand &operand) { return !operand.node; });
   };
   pairBy([](Operand each) { return std::pair(each.node->group, each.factor); });
   pairBy([](Operand each) { return each.node->group; });
-  pairBy([](Operand each) { return std::pair(each.node->getLabel(), each.node->outline); });
+  pairBy([](Operand each) {
+    return std::pair(each.node->getLabel(), each.node->outline);
+  });
   pairBy([](Operand each) { return each.node->getLabel(); });
   pairBy([](Operand each) { return each.node->name; });
   bool isKernel = pair.nodes[Old]->kind == Kind::Kernel;
   if (!isKernel && left[Old].size() == left[New].size())
     pairBy([](Operand) { return 0; });
 
-  if (!isKernel && (hasOtherFactors || !left[Old].empty() || !left[New].empty()))
+  if (!isKernel &&
+      (hasOtherFactors || !left[Old].empty() || !left[New].empty()))
     return report(pair);
   for (Side side : sides)
     for (Operand effect : left[side])
-      findings.push_back(Finding::of(Rule::Computation, side,
-                                     {effect.node->locations[side], describe(effect.node)},
-                                     {pair.locations[getOther(side)], "nothing like it"}));
+      findings.push_back(
+          Finding::of(Rule::Computation, side,
+                      {effect.node->locations[side], describe(effect.node)},
+                      {pair.locations[getOther(side)], "nothing like it"}));
 }
 
 void MismatchFinder::visit(Pair pair) {
   auto [before, after] = pair.nodes;
-  if (!seen.insert({before->group, after->group}).second && !before->operands.empty())
+  if (!seen.insert({before->group, after->group}).second &&
+      !before->operands.empty())
     return;
   // An aspect or a leaf may be shared with ops that do not differ, and what an
   // access follows is a fact about the access.
@@ -152,7 +177,8 @@ void MismatchFinder::visit(Pair pair) {
   }
   if (before->kind == Kind::Kernel)
     return followUnordered(pair);
-  if (before->kind == Kind::Aspect || before->operands.empty() || after->operands.empty())
+  if (before->kind == Kind::Aspect || before->operands.empty() ||
+      after->operands.empty())
     return report(pair);
   // Each node is followed once, which keeps the search linear.
   if (!partners.try_emplace(before->group, after->group).second ||
@@ -161,17 +187,23 @@ void MismatchFinder::visit(Pair pair) {
 
   bool haveOneLabel = before->getLabel() == after->getLabel();
   bool areAlike = before->isUnordered == after->isUnordered &&
-                  (before->isUnordered || before->operands.size() == after->operands.size());
+                  (before->isUnordered ||
+                   before->operands.size() == after->operands.size());
   if (!haveOneLabel || !areAlike)
     report(pair);
-  if (areAlike && (haveOneLabel || (before->kind == after->kind && before->operands.size() == after->operands.size())))
+  if (areAlike &&
+      (haveOneLabel || (before->kind == after->kind &&
+                        before->operands.size() == after->operands.size())))
     return before->isUnordered ? followUnordered(pair) : followInOrder(pair);
-  // One side has a conversion that the other lacks.
-  if (before->kind == Kind::Conversion) {
-    follow(pair, {before->operands[0], after}, Rule::Computation);
-  } else if (after->kind == Kind::Conversion) {
+  // One side has conversions that the other lacks.
+  Both<Node *> sources = pair.nodes;
+  for (Node *&node : sources)
+    for (size_t steps = 0;
+         node->kind == Kind::Conversion && steps < maxConversions; ++steps)
+      node = node->operands[0];
+  if (sources != pair.nodes) {
     partners.erase(before->group);
-    follow(pair, {before, after->operands[0]}, Rule::Computation);
+    follow(pair, sources, Rule::Computation);
   }
 }
 
@@ -189,5 +221,6 @@ void MismatchFinder::run(const Pair &roots) {
 
 void diff::findMismatches(Both<Node *> roots, Findings &findings) {
   if (roots[Old]->group != roots[New]->group)
-    MismatchFinder(findings).run({roots, {roots[Old]->locations[Old], roots[New]->locations[New]}});
+    MismatchFinder(findings).run(
+        {roots, {roots[Old]->locations[Old], roots[New]->locations[New]}});
 }

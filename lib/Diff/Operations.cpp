@@ -23,21 +23,26 @@ static bool isAboutRounding(StringRef name) {
 static bool isDefault(Operation *op, Attribute attribute) {
   if (auto flags = dyn_cast<arith::FastMathFlagsAttr>(attribute))
     return flags.getValue() == arith::FastMathFlags::none;
-  if (auto cast = dyn_cast<arith::TruncFOp>(op); cast && attribute == cast.getRoundingmodeAttr())
+  if (auto cast = dyn_cast<arith::TruncFOp>(op);
+      cast && attribute == cast.getRoundingmodeAttr())
     return cast.getRoundingmode() == arith::RoundingMode::to_nearest_even;
   auto rounded = dyn_cast<tile::RoundedOp>(op);
-  return rounded && !rounded.isExtremum() && attribute == rounded.getRoundingAttr() &&
+  return rounded && !rounded.isExtremum() &&
+         attribute == rounded.getRoundingAttr() &&
          rounded.getRounding() == tile::Rounding::Nearest;
 }
 
 /// Spells the enums that are stored as numbers.
 static Attribute makeReadable(Operation *op, Attribute attribute) {
   StringRef text;
-  if (auto compare = dyn_cast<arith::CmpFOp>(op); compare && attribute == compare.getPredicateAttr())
+  if (auto compare = dyn_cast<arith::CmpFOp>(op);
+      compare && attribute == compare.getPredicateAttr())
     text = stringifyCmpFPredicate(compare.getPredicate());
-  if (auto cast = dyn_cast<arith::TruncFOp>(op); cast && attribute == cast.getRoundingmodeAttr())
+  if (auto cast = dyn_cast<arith::TruncFOp>(op);
+      cast && attribute == cast.getRoundingmodeAttr())
     text = stringifyRoundingMode(*cast.getRoundingmode());
-  if (auto rounded = dyn_cast<tile::RoundedOp>(op); rounded && attribute == rounded.getRoundingAttr())
+  if (auto rounded = dyn_cast<tile::RoundedOp>(op);
+      rounded && attribute == rounded.getRoundingAttr())
     text = stringifyRounding(rounded.getRounding());
   return text.empty() ? attribute : StringAttr::get(op->getContext(), text);
 }
@@ -46,11 +51,14 @@ static Attribute makeReadable(Operation *op, Attribute attribute) {
 Term DataflowBuilder::getTerm(Operation *op, Nodes operands) {
   NamedAttrList detail;
   for (NamedAttribute attribute : op->getAttrDictionary())
-    if (!isHint(op, attribute.getName()) && attribute.getName() != tile::unpaddedAttrName)
+    if (!isHint(op, attribute.getName()) &&
+        attribute.getName() != tile::unpaddedAttrName)
       detail.push_back(attribute);
   auto keepTile = [](Type type) -> Type {
     // Arrays are compared as parameters.
-    return isa<MemRefType, tile::PartitionType>(type) ? NoneType::get(type.getContext()) : type;
+    return isa<MemRefType, tile::PartitionType>(type)
+               ? NoneType::get(type.getContext())
+               : type;
   };
   detail.set("type", TypeAttr::get(builder.getFunctionType(
                          llvm::map_to_vector(op->getOperandTypes(), keepTile),
@@ -62,19 +70,23 @@ Term DataflowBuilder::getTerm(Operation *op, Nodes operands) {
 /// A `tile.rounded` is the op of `arith` or `math`, with another rounding.
 static StringRef getPlainName(Operation *op) {
   constexpr StringRef names[] = {
-      "arith.addf", "arith.subf",     "arith.mulf",     "arith.divf",    "math.fma",
-      "math.sqrt",  "arith.maximumf", "arith.minimumf", "arith.maxnumf", "arith.minnumf"};
+      "arith.addf",    "arith.subf",   "arith.mulf",     "arith.divf",
+      "math.fma",      "math.sqrt",    "arith.maximumf", "arith.minimumf",
+      "arith.maxnumf", "arith.minnumf"};
   auto rounded = dyn_cast<tile::RoundedOp>(op);
-  return rounded ? names[llvm::to_underlying(rounded.getKind())] : op->getName().getStringRef();
+  return rounded ? names[llvm::to_underlying(rounded.getKind())]
+                 : op->getName().getStringRef();
 }
 
 static bool isCommutative(Operation *op) {
   if (auto rounded = dyn_cast<tile::RoundedOp>(op))
-    return rounded.isExtremum() || rounded.getKind() == tile::RoundedKind::Add ||
+    return rounded.isExtremum() ||
+           rounded.getKind() == tile::RoundedKind::Add ||
            rounded.getKind() == tile::RoundedKind::Mul;
   using enum arith::CmpFPredicate;
   if (auto compare = dyn_cast<arith::CmpFOp>(op))
-    return llvm::is_contained({OEQ, ONE, ORD, UEQ, UNE, UNO}, compare.getPredicate());
+    return llvm::is_contained({OEQ, ONE, ORD, UEQ, UNE, UNO},
+                              compare.getPredicate());
   return op->hasTrait<OpTrait::IsCommutative>();
 }
 
@@ -87,16 +99,18 @@ Node *DataflowBuilder::translateElementwise(Operation *op, Nodes operands) {
       (isAboutRounding(name) ? rounding : detail)
           .append(name, makeReadable(op, attribute.getValue()));
   }
-  Node *roundingAspect =
-      graph.getAspect(Rule::Rounding, rounding.empty() ? "the default rounding" : "",
-                      builder.getDictionaryAttr(rounding));
+  Node *roundingAspect = graph.getAspect(
+      Rule::Rounding, rounding.empty() ? "the default rounding" : "",
+      builder.getDictionaryAttr(rounding));
   if (Node *integer = integers.translate(op, operands)) {
     if (rounding.empty())
       return integer;
-    return graph.getElementwise({Kind::Other, getPlainName(op), {integer, roundingAspect}});
+    return graph.getElementwise(
+        {Kind::Other, getPlainName(op), {integer, roundingAspect}});
   }
 
-  // Floats have the type of their operands, but the nodes of integers have none.
+  // Floats have the type of their operands, but the nodes of integers have
+  // none.
   Type from = getElementTypeOrSelf(op->getOperands().back());
   bool isConversion = isa<CastOpInterface>(op);
   if (getIntegerWidth(from) && !isa<arith::SIToFPOp>(op))
@@ -105,11 +119,13 @@ Node *DataflowBuilder::translateElementwise(Operation *op, Nodes operands) {
     detail.set("to", TypeAttr::get(getElementTypeOrSelf(op->getResult(0))));
 
   if (auto compare = dyn_cast<arith::CmpFOp>(op)) {
-    std::string predicate = stringifyCmpFPredicate(compare.getPredicate()).str();
+    std::string predicate =
+        stringifyCmpFPredicate(compare.getPredicate()).str();
     if (predicate[1] == 'g') {
       predicate[1] = 'l';
       std::swap(operands[0], operands[1]);
-      detail.set(compare.getPredicateAttrName(), builder.getStringAttr(predicate));
+      detail.set(compare.getPredicateAttrName(),
+                 builder.getStringAttr(predicate));
     }
   }
   if (getPlainName(op) == math::FmaOp::getOperationName())
@@ -118,8 +134,9 @@ Node *DataflowBuilder::translateElementwise(Operation *op, Nodes operands) {
                                       .isUnordered = true}),
                 operands[2]};
   operands.push_back(roundingAspect);
-  return graph.getElementwise({isConversion ? Kind::Conversion : Kind::Other, getPlainName(op),
-                               operands, builder.getDictionaryAttr(detail), isCommutative(op)});
+  return graph.getElementwise(
+      {isConversion ? Kind::Conversion : Kind::Other, getPlainName(op),
+       operands, builder.getDictionaryAttr(detail), isCommutative(op)});
 }
 
 Node *DataflowBuilder::translateProduct(tile::MmaOp mma) {
@@ -134,7 +151,8 @@ Node *DataflowBuilder::translateProduct(tile::MmaOp mma) {
   detail.erase(mma.getTf32AttrName());
   detail.erase(mma.getFastAttrName());
   ArrayRef<int64_t> shape = mma.getType().getShape();
-  detail.set("shape", builder.getDenseI64ArrayAttr({shape[0], shape[1], mma.getDepth()}));
+  detail.set("shape", builder.getDenseI64ArrayAttr(
+                          {shape[0], shape[1], mma.getDepth()}));
 
   Nodes operands = get(mma->getOperands());
   operands.push_back(graph.getAspect(
@@ -143,6 +161,7 @@ Node *DataflowBuilder::translateProduct(tile::MmaOp mma) {
   operands.push_back(graph.getAspect(Rule::Accumulator,
                                      mma.getFast() ? "fast sums in" : "sums in",
                                      getType(mma.getResult())));
-  return graph.get({Kind::Other, "tile.mma", operands, builder.getDictionaryAttr(detail)},
-                   squeeze(shape));
+  return graph.get(
+      {Kind::Other, "tile.mma", operands, builder.getDictionaryAttr(detail)},
+      squeeze(shape));
 }

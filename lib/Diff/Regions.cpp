@@ -18,7 +18,8 @@ Node *DataflowBuilder::getGuard(Node *condition) {
 /// keep the condition.
 void DataflowBuilder::translateIf(scf::IfOp op) {
   Node *condition = get(op.getCondition());
-  Both<Node *> guards = {getGuard(condition), getGuard(integers.negate(condition))};
+  Both<Node *> guards = {getGuard(condition),
+                         getGuard(integers.negate(condition))};
   Both<History> histories = {history, history};
   Both<Nodes> results;
   for (auto [region, inner, after, yielded] :
@@ -32,31 +33,42 @@ void DataflowBuilder::translateIf(scf::IfOp op) {
 
   graph.setOrigin(side, op.getLoc());
   auto choose = [&](Node *ifTrue, Node *ifFalse) {
-    return graph.applyToElements({condition, ifTrue, ifFalse}, [&](const Nodes &operands) {
-      return integers.select(operands[0], operands[1], operands[2]);
-    });
+    return graph.applyToElements(
+        {condition, ifTrue, ifFalse}, [&](const Nodes &operands) {
+          return integers.select(operands[0], operands[1], operands[2]);
+        });
   };
   history.writes.clear();
   for (const History &each : histories)
     for (Value root : each.writes.keys())
-      history.writes[root] = choose(histories[0].get(root), histories[1].get(root));
+      history.writes[root] =
+          choose(histories[0].get(root), histories[1].get(root));
   history.barrier = choose(histories[0].barrier, histories[1].barrier);
-  for (auto [result, ifTrue, ifFalse] : llvm::zip_equal(op.getResults(), results[0], results[1]))
+  for (auto [result, ifTrue, ifFalse] :
+       llvm::zip_equal(op.getResults(), results[0], results[1]))
     bind(result, choose(ifTrue, ifFalse));
 }
 
 Node *DataflowBuilder::getCounter(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op);
   if (!loop)
-    return graph.create({Kind::Counter, "a loop of", {guard}, builder.getStringAttr("scf.while")});
+    return graph.create({Kind::Counter,
+                         "a loop of",
+                         {guard},
+                         builder.getStringAttr("scf.while")});
 
   Node *lower = get(loop.getLowerBound()), *upper = get(loop.getUpperBound());
-  Node *step = graph.getAspect(Rule::LoopStep, "a step of", nullptr, {get(loop.getStep())});
+  Node *step = graph.getAspect(Rule::LoopStep, "a step of", nullptr,
+                               {get(loop.getStep())});
   Type type = loop.getInductionVar().getType();
-  Node *counter = graph.create({Kind::Counter, "a loop", {guard, lower, upper, step}});
-  if (loop.getUnsignedCmp() && !(lower->isNonNegative() && upper->isNonNegative()))
-    counter->detail = builder.getArrayAttr({builder.getStringAttr("unsigned"), TypeAttr::get(type)});
-  else if (APInt least = lower->range.getSignedMin(), end = upper->range.getSignedMax();
+  Node *counter =
+      graph.create({Kind::Counter, "a loop", {guard, lower, upper, step}});
+  if (loop.getUnsignedCmp() &&
+      !(lower->isNonNegative() && upper->isNonNegative()))
+    counter->detail = builder.getArrayAttr(
+        {builder.getStringAttr("unsigned"), TypeAttr::get(type)});
+  else if (APInt least = lower->range.getSignedMin(),
+           end = upper->range.getSignedMax();
            least.slt(end))
     counter->range = llvm::ConstantRange(least, end);
   bind(loop.getInductionVar(), counter);
@@ -76,13 +88,16 @@ static bool isInvariant(LoopLikeOpInterface loop, BlockArgument carried) {
 void DataflowBuilder::translateLoop(LoopLikeOpInterface loop) {
   Node *counter = getCounter(loop);
   auto carry = [&](Node *initial, Shape shape = {}) {
-    return graph.create({Kind::Carried, "a value that a loop carries", {counter, initial}},
-                        std::move(shape));
+    return graph.create(
+        {Kind::Carried, "a value that a loop carries", {counter, initial}},
+        std::move(shape));
   };
   Nodes carried;
-  for (auto [argument, initial] : llvm::zip_equal(loop.getRegionIterArgs(), loop.getInits())) {
+  for (auto [argument, initial] :
+       llvm::zip_equal(loop.getRegionIterArgs(), loop.getInits())) {
     bool changes = !isInvariant(loop, argument);
-    carried.push_back(changes ? carry(get(initial), getShape(argument.getType())) : nullptr);
+    carried.push_back(
+        changes ? carry(get(initial), getShape(argument.getType())) : nullptr);
     bind(argument, changes ? carried.back() : get(initial));
   }
 
@@ -110,7 +125,8 @@ void DataflowBuilder::translateLoop(LoopLikeOpInterface loop) {
       guard = getGuard(next.front());
       last.assign(std::next(next.begin()), next.end());
       atEnd = history;
-      for (auto [argument, node] : llvm::zip_equal(whileLoop.getAfterArguments(), last))
+      for (auto [argument, node] :
+           llvm::zip_equal(whileLoop.getAfterArguments(), last))
         bind(argument, node);
       next = translate(*whileLoop.getAfterBody());
     } else {
@@ -123,11 +139,11 @@ void DataflowBuilder::translateLoop(LoopLikeOpInterface loop) {
     if (node)
       node->operands.push_back(update);
 
-  // What was there before the loop cannot depend on its passes.
   auto finish = [&](Node *node) {
-    if (node->id < counter->id)
+    if (node->depth < counter->depth)
       return node;
-    return graph.get({Kind::Final, "the result of a loop", {counter, node}}, node->shape);
+    return graph.get({Kind::Final, "the result of a loop", {counter, node}},
+                     node->shape);
   };
   history = std::move(atEnd);
   mapHistory(finish);
@@ -144,20 +160,25 @@ void DataflowBuilder::translateOpaque(Operation *op) {
     for (auto [number, block] : llvm::enumerate(region)) {
       Attribute place = builder.getDenseI64ArrayAttr(
           {region.getRegionNumber(), static_cast<int64_t>(number)});
-      Node *inside = graph.get({Kind::Guard, "the region", {guard, entry}, place});
+      Node *inside =
+          graph.get({Kind::Guard, "the region", {guard, entry}, place});
       llvm::SaveAndRestore enter(guard, inside);
       history = {{}, inside};
       for (BlockArgument argument : block.getArguments())
-        bind(argument, graph.get({Kind::Other, "the argument", {inside},
-                                  builder.getI64IntegerAttr(argument.getArgNumber())},
-                                 getShape(argument.getType())));
+        bind(argument,
+             graph.get({Kind::Other,
+                        "the argument",
+                        {inside},
+                        builder.getI64IntegerAttr(argument.getArgNumber())},
+                       getShape(argument.getType())));
       parts.append(translate(block));
       parts.push_back(joinAll());
     }
   }
   graph.setOrigin(side, op->getLoc());
   Node *exit = graph.get({Kind::Other, op->getName().getStringRef(), parts},
-                         op->getNumResults() ? getShape(op->getResultTypes()[0]) : Shape());
+                         op->getNumResults() ? getShape(op->getResultTypes()[0])
+                                             : Shape());
   history = {{}, exit};
   addEffect(exit, nullptr);
   bindResults(op, exit);

@@ -82,6 +82,23 @@ private:
     return success();
   }
 
+  /// A ring is live throughout its loop, but a tile that threads load only
+  /// until its product.
+  LogicalResult giveUpRingsIfShort(tile::KernelOp kernel, int64_t available) {
+    FailureOr<int64_t> bytes = measure(kernel, 1);
+    if (failed(bytes) || *bytes <= available || kernel.getStages())
+      return bytes;
+    OwningOpRef<tile::KernelOp> trial =
+        cast<tile::KernelOp>(OpBuilder(kernel).clone(*kernel));
+    trial->walk([](tile::LoadOp load) {
+      load.setVia(load.getVia().value_or(tile::CopyEngine::Threads));
+    });
+    bytes = measure(*trial, 1);
+    if (succeeded(bytes) && *bytes <= available)
+      kernel.walk([&](tile::LoadOp load) { leaveToThreads(load); });
+    return bytes;
+  }
+
   LogicalResult fit(tile::KernelOp kernel) {
     const Chip *chip = kernel.requireChip();
     if (!chip)
@@ -110,7 +127,8 @@ private:
         if (!feedsProduct(load))
           leaveToThreads(load);
       });
-      if (failed(giveUpRolesIfShort(kernel, available)))
+      if (failed(giveUpRolesIfShort(kernel, available)) ||
+          failed(giveUpRingsIfShort(kernel, available)))
         return failure();
     }
     if (kernel.getStages() || !mayPipeline(kernel))

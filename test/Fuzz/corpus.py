@@ -14,7 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "test/Fuzz/Inputs"
 RUNTIME_INPUTS = ROOT / "test/Runtime/Inputs"
 
-sys.path.append(str(ROOT / "test/Sim"))
+sys.path += [str(ROOT / folder) for folder in ("test", "test/Sim", "test/TileIR")]
+import seeds as tileir  # noqa: E402
 import test_scalar  # noqa: E402
 
 PTX_HEADER = ".version 8.8\n.target sm_120a\n.address_size 64\n"
@@ -93,8 +94,22 @@ def npy_words():
     return find_literals("tools/tile-run/Npy.cpp") | {"0,", "1,", "L,", "'>f2'"}
 
 
-SEEDS = {"bundle": bundle_seeds, "npy": npy_seeds, "ptx": ptx_seeds}
-WORDS = {"bundle": bundle_words, "npy": npy_words, "ptx": ptx_words}
+def tileir_words():
+    return find_literals("lib/Target/TileIR/Translator.cpp") | {"_Kt1_A2", "%d"}
+
+
+SEEDS = {
+    "bundle": bundle_seeds,
+    "npy": npy_seeds,
+    "ptx": ptx_seeds,
+    "tileir": tileir.collect,
+}
+WORDS = {
+    "bundle": bundle_words,
+    "npy": npy_words,
+    "ptx": ptx_words,
+    "tileir": tileir_words,
+}
 
 
 def write_seeds(target, folder):

@@ -42,6 +42,22 @@ class ReplayTest(unittest.TestCase):
         for target, word in {"bundle": '"box"', "npy": "descr", "ptx": ".sat"}.items():
             self.assertIn(word, corpus.WORDS[target]())
 
+    def test_tileir_cut_or_changed_at_any_byte(self):
+        whole = corpus.tileir.other_front_ends.copy_by_views()
+        cut = [whole[:end] for end in range(len(whole))]
+        changed = [
+            whole[:at] + bytes([whole[at] ^ bits]) + whole[at + 1 :]
+            for at in range(len(whole))
+            for bits in (0x01, 0x04, 0x80)
+        ]
+        paths = [self.folder / str(number) for number in range(len(cut + changed))]
+        for path, contents in zip(paths, cut + changed, strict=True):
+            path.write_bytes(contents)
+        verdicts = self.replay("tileir", paths)
+        self.assertEqual(len(verdicts), len(paths))
+        for verdict in verdicts[: len(cut)]:
+            self.assertIn("the file ends too early", verdict)
+
     def test_ptx_long_decimal(self):
         for number in ("0." + "1" * 200_000, "1" * 200_000 + "e-200000"):
             self.check("ptx", f"{{mov.f64 %d0, {number};}}")

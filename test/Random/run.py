@@ -17,7 +17,7 @@ import harness
 _SEED_LIMIT = 2**32
 
 
-def _seed_range(word):
+def seed_range(word):
     first, colon, end = word.partition(":")
     seeds = range(int(first), int(end) if colon else int(first) + 1)
     if not 0 <= seeds.start < seeds.stop <= _SEED_LIMIT:
@@ -28,7 +28,7 @@ def _seed_range(word):
 def _parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "seeds", type=_seed_range, help="SEED, or FIRST:END without END itself"
+        "seeds", type=seed_range, help="SEED, or FIRST:END without END itself"
     )
     parser.add_argument("--jobs", type=int, default=1, help="seeds to run at once")
     parser.add_argument(

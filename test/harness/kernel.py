@@ -110,7 +110,7 @@ class Kernel:
         if isinstance(arg, np.ndarray):
             np.save(file, arg)
             return str(file)
-        return repr(np.asarray(arg).item())
+        return repr(np.asarray(arg).item() * 1)  # A Boolean is 0 or 1.
 
     def _launch(
         self, args: Sequence[Value], grid: Sequence[int] | None, mode: str
@@ -164,11 +164,11 @@ def _is_allowed(stderr: str, allow_warning: str | None) -> bool:
 
 
 def _compile(
-    source: str, flags: list[str], allow_warning: str | None, bundle: Path, log: Path
+    source: bytes, flags: list[str], allow_warning: str | None, bundle: Path, log: Path
 ) -> None:
     """Writes `bundle`, or else the compiler's complaint to `log`."""
     with tempfile.TemporaryDirectory(dir=bundle.parent) as folder:
-        Path(folder, "kernel.mlir").write_text(source, encoding="utf-8")
+        Path(folder, "kernel.mlir").write_bytes(source)
         # Relative names keep this machine's paths out of the bundle.
         result = subprocess.run(
             ["tile-compile", "kernel.mlir", *flags, "--emit=bundle", "-o", "out"],
@@ -187,7 +187,7 @@ def _compile(
 
 
 def compile_kernel(
-    source: str,
+    source: str | bytes,
     target: str,
     *,
     stages: int | None = None,
@@ -195,7 +195,7 @@ def compile_kernel(
     flags: Sequence[str] = (),
     allow_warning: str | None = None,
 ) -> Kernel:
-    """Compiles the MLIR text `source`, with any further `flags` of tile-compile.
+    """Compiles MLIR text or any bytecode, with further `flags` of tile-compile.
 
     Every diagnostic is a `CompileError`, except a warning in whose message the
     regular expression `allow_warning` is found.
@@ -208,8 +208,9 @@ def compile_kernel(
 
     settings = Settings.current()
     # The cache keeps the verdict too, which depends on `allow_warning`.
-    request = json.dumps([source, flags, allow_warning])
-    key = hashlib.sha256(request.encode()).hexdigest()[:32]
+    contents = source.encode() if isinstance(source, str) else source
+    request = json.dumps([flags, allow_warning]).encode() + contents
+    key = hashlib.sha256(request).hexdigest()[:32]
     bundle = Path(settings.bundles or _private_cache(), f"{key}.bundle")
     log = bundle.with_suffix(".log")
     if (packed := bundle.with_suffix(".xz")).exists():
@@ -221,7 +222,7 @@ def compile_kernel(
                 f"the kit has no bundle of this source for {' '.join(flags)}; a test "
                 "must compile the same kernels on every run"
             )
-        _compile(source, flags, allow_warning, bundle, log)
+        _compile(contents, flags, allow_warning, bundle, log)
     if log.exists():
         raise CompileError(log.read_text(encoding="utf-8", errors="replace"))
     return Kernel(bundle)

@@ -49,7 +49,8 @@ static cl::opt<std::string> libdeviceFlag(
 StringRef tilering::getTargetFlag() { return targetFlag; }
 
 std::optional<Output> tilering::compile(llvm::MemoryBufferRef source, Emit emit,
-                                        StringRef defaultTarget, ArrayRef<unsigned> grid) {
+                                        StringRef defaultTarget,
+                                        ArrayRef<unsigned> grid) {
   StringRef target =
       targetFlag.getNumOccurrences() ? StringRef(targetFlag) : defaultTarget;
   if (!findChip(target)) {
@@ -67,7 +68,8 @@ std::optional<Output> tilering::compile(llvm::MemoryBufferRef source, Emit emit,
                          .warpSpecialize = warpSpecializeFlag,
                          .remarks = remarksFlag,
                          .optLevel = optLevelFlag,
-                         .ptxVersion = ptxVersionFlag, .grid = grid.vec()};
+                         .ptxVersion = ptxVersionFlag,
+                         .grid = grid.vec()};
   if (ptxasFlag.getNumOccurrences())
     options.ptxas = ptxasFlag;
   if (libdeviceFlag.getNumOccurrences())

@@ -22,7 +22,8 @@ llvm::StringRef getTargetFlag();
 
 /// `defaultTarget` serves where `--target` was not given.
 std::optional<Output> compile(llvm::MemoryBufferRef source, Emit emit,
-                              llvm::StringRef defaultTarget, llvm::ArrayRef<unsigned> grid = {});
+                              llvm::StringRef defaultTarget,
+                              llvm::ArrayRef<unsigned> grid = {});
 
 } // namespace tilering
 

@@ -193,7 +193,12 @@ static Expected<ElementType> chooseType(const Header &header,
                                         std::optional<ElementType> expected) {
   StringRef code = header.type.ltrim("<>|=");
   if (expected) {
-    if (code == getTypeCode(*expected))
+    // A kernel's integers have no sign, and it keeps a Boolean in a byte.
+    std::string asSigned = code == "b1" ? "i1"
+                           : code.starts_with('u')
+                               ? ("i" + code.drop_front()).str()
+                               : code.str();
+    if (asSigned == getTypeCode(*expected))
       return *expected;
     return makeError("the elements must be {0} (NumPy's '<{1}'), but are '{2}'",
                      stringifyElementType(*expected), getTypeCode(*expected),

@@ -14,7 +14,8 @@ static bool reads(const SourceOp &op) { return op.results.size() == 2; }
 
 /// Returns the extents of the tiles of `view`, in the order of its array.
 static SmallVector<int64_t> getStoredShape(const SourceType &view) {
-  return applyPermutation(Shape(view.shape), invertPermutationVector(view.dimMap));
+  return applyPermutation(Shape(view.shape),
+                          invertPermutationVector(view.dimMap));
 }
 
 //===----------------------------------------------------------------------===//
@@ -37,7 +38,8 @@ Translator::Places Translator::getTile(const SourceOp &op, SourceValue view) {
   size_t rank = type.shape.size();
   Places places{get(view), Values(rank)};
   SmallVector<OpFoldResult> starts(rank, b.getIndexAttr(0));
-  SmallVector<OpFoldResult> sizes = memref::getMixedSizes(b, b.getLoc(), places.array);
+  SmallVector<OpFoldResult> sizes =
+      memref::getMixedSizes(b, b.getLoc(), places.array);
   bool isShifted = false;
   for (auto [dim, index, arrayDim] : llvm::enumerate(op.indices, type.dimMap)) {
     Value &place = places.indices[arrayDim];
@@ -48,7 +50,8 @@ Translator::Places Translator::getTile(const SourceOp &op, SourceValue view) {
       continue;
     Value size = memref::DimOp::create(b, places.array, arrayDim);
     Value step = arith::ConstantIndexOp::create(b, type.strides[dim]);
-    Value start = arith::MinUIOp::create(b, arith::MulIOp::create(b, place, step), size);
+    Value start =
+        arith::MinUIOp::create(b, arith::MulIOp::create(b, place, step), size);
     starts[arrayDim] = start;
     sizes[arrayDim] = arith::SubIOp::create(b, size, start).getResult();
     place = arith::ConstantIndexOp::create(b, 0);
@@ -56,7 +59,8 @@ Translator::Places Translator::getTile(const SourceOp &op, SourceValue view) {
   }
   if (isShifted)
     places.array = memref::SubViewOp::create(
-        b, places.array, starts, sizes, SmallVector<OpFoldResult>(rank, b.getIndexAttr(1)));
+        b, places.array, starts, sizes,
+        SmallVector<OpFoldResult>(rank, b.getIndexAttr(1)));
   return places;
 }
 
@@ -69,24 +73,27 @@ Translator::Places Translator::getElementsOfView(const SourceOp &op,
     if (dim == type.listedDim) {
       SmallVector<int64_t> line(type.shape.size(), 1);
       line[dim] = type.shape[dim];
-      places.indices[arrayDim] = emitBroadcast(b, emitReshape(b, place, line), type.shape);
+      places.indices[arrayDim] =
+          emitBroadcast(b, emitReshape(b, place, line), type.shape);
       continue;
     }
     Value step = arith::ConstantIndexOp::create(b, type.strides[dim]);
     place = emitBroadcast(b, arith::MulIOp::create(b, place, step), type.shape);
-    places.indices[arrayDim] =
-        arith::AddIOp::create(b, place, tile::IotaOp::create(b, place.getType(), dim));
+    places.indices[arrayDim] = arith::AddIOp::create(
+        b, place, tile::IotaOp::create(b, place.getType(), dim));
   }
   return places;
 }
 
 Translator::Places Translator::getElementsOfPointers(const SourceOp &op) {
   auto asIndex = [&](Value position) {
-    return getShape(position).empty() ? emitIntegerCast(b, position, b.getIndexType())
-                                      : position;
+    return getShape(position).empty()
+               ? emitIntegerCast(b, position, b.getIndexType())
+               : position;
   };
   std::optional<tileir::IndexedAccess> access = matchIndexedAccess(op);
-  Places places{access ? findArgument(access->base, access->extents) : Value(), {}};
+  Places places{access ? findArgument(access->base, access->extents) : Value(),
+                {}};
   if (!places.array) {
     auto [position, memory] = values.at(op.operands[0]);
     return {memory, {asIndex(position)}, op.mask ? get(op.mask) : Value()};
@@ -94,8 +101,9 @@ Translator::Places Translator::getElementsOfPointers(const SourceOp &op) {
   for (SourceValue index : access->indices)
     places.indices.push_back(asIndex(get(index)));
   for (SourceValue condition : access->conditions)
-    places.mask = places.mask ? arith::AndIOp::create(b, places.mask, get(condition))
-                              : get(condition);
+    places.mask = places.mask
+                      ? arith::AndIOp::create(b, places.mask, get(condition))
+                      : get(condition);
   return places;
 }
 
@@ -106,7 +114,8 @@ Translator::Places Translator::getElementsOfPointers(const SourceOp &op) {
 /// Puts `access` under the tokens of `op`, and returns its result, if any.
 Value Translator::emitOrdered(const SourceOp &op, Operation *access) {
   keepHints(access, op.attribute);
-  auto ordered = tile::OrderedOp::create(b, access, op.token ? get(op.token) : Value());
+  auto ordered =
+      tile::OrderedOp::create(b, access, op.token ? get(op.token) : Value());
   values[op.results.back()] = {ordered.getToken()};
   return ordered.getValues().empty() ? Value() : ordered.getValues().front();
 }
@@ -119,7 +128,7 @@ static Value emitPadding(ImplicitLocOpBuilder &b, Type element,
   using enum SourceType::Padding;
   const llvm::fltSemantics &semantics = type.getFloatSemantics();
   bool isNegative = padding == NegativeZero || padding == NegativeInfinity;
-  APFloat value = padding == NaN ? APFloat::getNaN(semantics)
+  APFloat value = padding == NaN  ? APFloat::getNaN(semantics)
                   : padding > NaN ? APFloat::getInf(semantics, isNegative)
                                   : APFloat::getZero(semantics, isNegative);
   return arith::ConstantFloatOp::create(b, type, value);
@@ -131,17 +140,19 @@ Value Translator::emitCopy(const SourceOp &op, SourceValue view, Value tile) {
   Value partition = emitPartition(places.array, type);
   if (tile) {
     tile = emitPermute(b, tile, invertPermutationVector(type.dimMap));
-    return emitOrdered(op, tile::StoreOp::create(b, tile, partition, places.indices,
-                                                 /*via=*/nullptr, /*async=*/nullptr,
-                                                 /*evict=*/nullptr));
+    return emitOrdered(op,
+                       tile::StoreOp::create(b, tile, partition, places.indices,
+                                             /*via=*/nullptr, /*async=*/nullptr,
+                                             /*evict=*/nullptr));
   }
   Type element = getElementTypeOrSelf(places.array);
   Value padding = type.padding > SourceType::Padding::Zero
                       ? emitPadding(b, element, *type.padding)
                       : Value();
-  auto load = tile::LoadOp::create(b, getTileType(getStoredShape(type), element),
-                                   partition, places.indices, padding, /*via=*/nullptr,
-                                   /*stages=*/nullptr, /*evict=*/nullptr);
+  auto load =
+      tile::LoadOp::create(b, getTileType(getStoredShape(type), element),
+                           partition, places.indices, padding, /*via=*/nullptr,
+                           /*stages=*/nullptr, /*evict=*/nullptr);
   if (!type.padding)
     load->setAttr(tile::unpaddedAttrName, b.getUnitAttr());
   return emitPermute(b, emitOrdered(op, load), type.dimMap);
@@ -150,22 +161,24 @@ Value Translator::emitCopy(const SourceOp &op, SourceValue view, Value tile) {
 /// Stores `value` unless it is null, and else loads a tile of `type`.
 Value Translator::emitWeakAccess(const SourceOp &op, Places places, Value value,
                                  Type type) {
-  Shape shape = isa<TensorType>(type) ? cast<TensorType>(type).getShape() : Shape();
+  Shape shape =
+      isa<TensorType>(type) ? cast<TensorType>(type).getShape() : Shape();
   SmallVector<int64_t> moved(shape);
   if (moved.empty())
     moved.push_back(1);
   if (places.mask)
     places.mask = emitReshape(b, places.mask, moved);
   if (value)
-    return emitOrdered(op, tile::ScatterOp::create(b, emitReshape(b, value, moved),
-                                                   places.array, places.indices,
-                                                   places.mask));
+    return emitOrdered(
+        op, tile::ScatterOp::create(b, emitReshape(b, value, moved),
+                                    places.array, places.indices, places.mask));
   Type element = getElementTypeOrSelf(type);
   Value padding = op.padding && getElementTypeOrSelf(get(op.padding)) == element
                       ? emitRepeated(b, get(op.padding))
                       : Value();
-  auto gather = tile::GatherOp::create(b, getTileType(moved, element), places.array,
-                                       places.indices, places.mask, padding);
+  auto gather =
+      tile::GatherOp::create(b, getTileType(moved, element), places.array,
+                             places.indices, places.mask, padding);
   if (!op.padding)
     gather->setAttr(tile::unpaddedAttrName, b.getUnitAttr());
   return emitReshape(b, emitOrdered(op, gather), shape);
@@ -183,12 +196,14 @@ Value Translator::emitAtomic(const SourceOp &op, const Places &places,
     value = expected = arith::ConstantOp::create(b, b.getZeroAttr(type));
   auto order = std::max(op.get<Order>(Key::Order), Order::Relaxed);
   return emitOrdered(
-      op, tile::AtomicOp::create(
-              b, kinds[llvm::to_underlying(op.get(Key::Mode, tileir::Mode::Exchange))],
-              value, places.array, places.indices, places.mask, expected,
-              // Ours has the same cases, less the first.
-              static_cast<tile::MemoryOrder>(llvm::to_underlying(order) - 1),
-              /*scratch=*/Value()));
+      op,
+      tile::AtomicOp::create(
+          b,
+          kinds[llvm::to_underlying(op.get(Key::Mode, tileir::Mode::Exchange))],
+          value, places.array, places.indices, places.mask, expected,
+          // Ours has the same cases, less the first.
+          static_cast<tile::MemoryOrder>(llvm::to_underlying(order) - 1),
+          /*scratch=*/Value()));
 }
 
 void Translator::translateAccess(const SourceOp &op) {
@@ -199,7 +214,7 @@ void Translator::translateAccess(const SourceOp &op) {
   bool isLoad = op.is(LoadPtr) || op.is(LoadView);
   bool isWeak = op.get<Order>(Key::Order) == Order::Weak &&
                 (isLoad || op.is(StorePtr) || op.is(StoreView));
-  Value value = isLoad            ? Value()
+  Value value = isLoad             ? Value()
                 : op.is(StoreView) ? get(op.operands.front())
                                    : get(op.operands.back());
   if (value && number.kind == SourceType::I1)
@@ -220,7 +235,8 @@ void Translator::translateAccess(const SourceOp &op) {
   // A gather pads only with a scalar, and an atomic only with zero.
   SourceValue padding = op.is(AtomicCas) ? op.operands[1] : op.padding;
   bool isPadded = !padding || !op.mask ||
-                  (isWeak && number.kind != SourceType::I1 && emitRepeated(b, get(padding)));
+                  (isWeak && number.kind != SourceType::I1 &&
+                   emitRepeated(b, get(padding)));
   if (number.kind == SourceType::I1)
     result = arith::CmpIOp::create(b, arith::CmpIPredicate::ne, result,
                                    emitInteger(b, type, 0));

@@ -65,7 +65,8 @@ static Address::Term matchTerm(const Value *term) {
 Address::Address(const Value *pointer) {
   for (base = skip(pointer, {Assume, Broadcast, Reshape});
        isMadeBy(base, Offset) && terms.size() < maxSteps;
-       base = skip(base->definition->operands[0], {Assume, Broadcast, Reshape})) {
+       base =
+           skip(base->definition->operands[0], {Assume, Broadcast, Reshape})) {
     const Value *offset = skipFacts(base->definition->operands[1]);
     // Narrower arithmetic may wrap, where an index times a stride does not.
     if (offset->type->element->kind != Type::I64) {
@@ -111,9 +112,10 @@ std::optional<IndexedAccess> tileir::matchIndexedAccess(const Op &access) {
   IndexedAccess indexed{.base = address.base,
                         .conditions = flatten(access.mask, AndI)};
   for (const Address::Term &term : address.terms) {
-    const auto *bound = find_if(indexed.conditions, [&](const Value *condition) {
-      return matchBound(condition, term.index);
-    });
+    const auto *bound =
+        find_if(indexed.conditions, [&](const Value *condition) {
+          return matchBound(condition, term.index);
+        });
     if (!term.stride || bound == indexed.conditions.end() ||
         term.index->type->shape != pointer->type->shape)
       return std::nullopt;

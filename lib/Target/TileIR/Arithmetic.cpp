@@ -28,21 +28,22 @@ static Value emitBySign(ImplicitLocOpBuilder &b, const SourceOp &op, Type type,
 //===----------------------------------------------------------------------===//
 
 template <typename OpT>
-static Value emitWrapping(ImplicitLocOpBuilder &b, const SourceOp &op, Type type,
-                          ValueRange operands) {
+static Value emitWrapping(ImplicitLocOpBuilder &b, const SourceOp &op,
+                          Type type, ValueRange operands) {
   auto result = emit<OpT>(b, type, operands);
   // Both enums have a bit for signed and then one for unsigned overflow.
   result.setOverflowFlags(op.get<arith::IntegerOverflowFlags>(Key::Overflow));
   return result;
 }
 
-static Value emitQuotient(ImplicitLocOpBuilder &b, const SourceOp &op, Type type,
-                          ValueRange operands) {
+static Value emitQuotient(ImplicitLocOpBuilder &b, const SourceOp &op,
+                          Type type, ValueRange operands) {
   auto rounding = op.get<Rounding>(Key::Rounding);
   if (rounding == Rounding::Down)
     return emit<arith::FloorDivSIOp>(b, type, operands);
   if (rounding == Rounding::Up)
-    return emitBySign<arith::CeilDivSIOp, arith::CeilDivUIOp>(b, op, type, operands);
+    return emitBySign<arith::CeilDivSIOp, arith::CeilDivUIOp>(b, op, type,
+                                                              operands);
   return emitBySign<arith::DivSIOp, arith::DivUIOp>(b, op, type, operands);
 }
 
@@ -53,12 +54,14 @@ static Value emitComparison(ImplicitLocOpBuilder &b, const SourceOp &op,
     using enum arith::CmpIPredicate;
     constexpr arith::CmpIPredicate predicates[][2] = {
         {eq, eq}, {ne, ne}, {ult, slt}, {ule, sle}, {ugt, sgt}, {uge, sge}};
-    return arith::CmpIOp::create(b, predicates[row][op.get(Key::IsSigned)], lhs, rhs);
+    return arith::CmpIOp::create(b, predicates[row][op.get(Key::IsSigned)], lhs,
+                                 rhs);
   }
   using enum arith::CmpFPredicate;
   constexpr arith::CmpFPredicate predicates[][2] = {
       {UEQ, OEQ}, {UNE, ONE}, {ULT, OLT}, {ULE, OLE}, {UGT, OGT}, {UGE, OGE}};
-  return arith::CmpFOp::create(b, predicates[row][op.get(Key::IsOrdered)], lhs, rhs);
+  return arith::CmpFOp::create(b, predicates[row][op.get(Key::IsOrdered)], lhs,
+                               rhs);
 }
 
 //===----------------------------------------------------------------------===//
@@ -66,8 +69,8 @@ static Value emitComparison(ImplicitLocOpBuilder &b, const SourceOp &op,
 //===----------------------------------------------------------------------===//
 
 template <typename OpT>
-static Value emitFunction(ImplicitLocOpBuilder &b, Type type, ValueRange operands,
-                          bool isApproximate) {
+static Value emitFunction(ImplicitLocOpBuilder &b, Type type,
+                          ValueRange operands, bool isApproximate) {
   auto result = emit<OpT>(b, type, operands);
   if (isApproximate)
     result.setFastmath(arith::FastMathFlags::afn);
@@ -88,8 +91,8 @@ static Value emitRounded(ImplicitLocOpBuilder &b, const SourceOp &op,
   if (rounding == (flushes ? Rounding::Approx : Rounding::Nearest))
     return emitFunction<OpT>(b, type, operands, flushes);
   // The enums agree in the cases that are left.
-  return tile::RoundedOp::create(b, type, kind, operands,
-                                 static_cast<tile::Rounding>(rounding), flushes);
+  return tile::RoundedOp::create(
+      b, type, kind, operands, static_cast<tile::Rounding>(rounding), flushes);
 }
 
 /// Rounds an f32 to the ten bits of mantissa that a tf32 has.
@@ -104,11 +107,12 @@ static Value emitTf32(ImplicitLocOpBuilder &b, Value value, Rounding rounding) {
     Value isOdd = arith::AndIOp::create(b, kept, number(1));
     bias = arith::AddIOp::create(b, isOdd, number(half - 1));
   }
-  Value isNan = arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, value, value);
+  Value isNan =
+      arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, value, value);
   Value biased = arith::AddIOp::create(b, bits, bias);
   bits = arith::SelectOp::create(b, isNan, number(INT32_MAX), biased);
-  return arith::BitcastOp::create(b, value.getType(),
-                                  arith::AndIOp::create(b, bits, number(-2 * half)));
+  return arith::BitcastOp::create(
+      b, value.getType(), arith::AndIOp::create(b, bits, number(-2 * half)));
 }
 
 static Value emitFloatCast(ImplicitLocOpBuilder &b, Value value, Type type,
@@ -121,7 +125,8 @@ static Value emitFloatCast(ImplicitLocOpBuilder &b, Value value, Type type,
   if (getWidth(value.getType()) < getWidth(type))
     return arith::ExtFOp::create(b, type, value);
   if (getWidth(value.getType()) == getWidth(type))
-    value = arith::ExtFOp::create(b, tile::withElementType(type, b.getF32Type()), value);
+    value = arith::ExtFOp::create(
+        b, tile::withElementType(type, b.getF32Type()), value);
   auto narrowed = arith::TruncFOp::create(b, type, value);
   using enum arith::RoundingMode;
   if (rounding != Rounding::Nearest)
@@ -133,7 +138,8 @@ static Value emitFloatCast(ImplicitLocOpBuilder &b, Value value, Type type,
 }
 
 /// Rounds to a whole number, unless a conversion to an integer would.
-static Value emitWhole(ImplicitLocOpBuilder &b, Value value, Rounding rounding) {
+static Value emitWhole(ImplicitLocOpBuilder &b, Value value,
+                       Rounding rounding) {
   switch (rounding) {
   case Rounding::Nearest:
     return math::RoundEvenOp::create(b, value);
@@ -229,21 +235,27 @@ Value Translator::translateElementwise(const SourceOp &op) {
   case Fma:
     return emitRounded<math::FmaOp>(b, op, RoundedKind::Fma, operands);
   case MaxF:
-    return keepsNan ? emitRounded<arith::MaximumFOp>(b, op, RoundedKind::Maximum, operands)
-                    : emitRounded<arith::MaxNumFOp>(b, op, RoundedKind::MaxNum, operands);
+    return keepsNan ? emitRounded<arith::MaximumFOp>(
+                          b, op, RoundedKind::Maximum, operands)
+                    : emitRounded<arith::MaxNumFOp>(b, op, RoundedKind::MaxNum,
+                                                    operands);
   case MaxI:
     return emitBySign<arith::MaxSIOp, arith::MaxUIOp>(b, op, type, operands);
   case MinF:
-    return keepsNan ? emitRounded<arith::MinimumFOp>(b, op, RoundedKind::Minimum, operands)
-                    : emitRounded<arith::MinNumFOp>(b, op, RoundedKind::MinNum, operands);
+    return keepsNan ? emitRounded<arith::MinimumFOp>(
+                          b, op, RoundedKind::Minimum, operands)
+                    : emitRounded<arith::MinNumFOp>(b, op, RoundedKind::MinNum,
+                                                    operands);
   case MinI:
     return emitBySign<arith::MinSIOp, arith::MinUIOp>(b, op, type, operands);
   case MulF:
     return emitRounded<arith::MulFOp>(b, op, RoundedKind::Mul, operands);
   case MulHiI:
-    return arith::MulUIExtendedOp::create(b, operands[0], operands[1]).getHigh();
+    return arith::MulUIExtendedOp::create(b, operands[0], operands[1])
+        .getHigh();
   case NegI:
-    return emitWrapping<arith::SubIOp>(b, op, type, {emitInteger(b, type, 0), operands[0]});
+    return emitWrapping<arith::SubIOp>(b, op, type,
+                                       {emitInteger(b, type, 0), operands[0]});
   case RemI:
     return emitBySign<arith::RemSIOp, arith::RemUIOp>(b, op, type, operands);
   case Rsqrt:
@@ -266,22 +278,25 @@ Value Translator::translateConstant(const SourceOp &op) {
   auto emitElement = [&](int64_t index, Shape shape) {
     APInt bits(element.getIntOrFloatBitWidth(), getConstantBits(op, index));
     auto type = dyn_cast<FloatType>(element);
-    TypedAttr number =
-        type ? TypedAttr(b.getFloatAttr(type, APFloat(type.getFloatSemantics(), bits)))
-             : b.getIntegerAttr(element, bits);
+    TypedAttr number = type
+                           ? TypedAttr(b.getFloatAttr(
+                                 type, APFloat(type.getFloatSemantics(), bits)))
+                           : b.getIntegerAttr(element, bits);
     return emitBroadcast(b, arith::ConstantOp::create(b, number), shape);
   };
   if (isSplat(op))
     return emitElement(0, op.getType().shape);
 
   int64_t count = op.getType().getNumElements();
-  Value positions = tile::IotaOp::create(b, getTileType(count, b.getI32Type()), 0);
+  Value positions =
+      tile::IotaOp::create(b, getTileType(count, b.getI32Type()), 0);
   Value tile = emitElement(0, count);
   for (int64_t index : llvm::seq<int64_t>(1, count)) {
     Value isReached =
         arith::CmpIOp::create(b, arith::CmpIPredicate::sge, positions,
                               emitInteger(b, positions.getType(), index));
-    tile = arith::SelectOp::create(b, isReached, emitElement(index, count), tile);
+    tile =
+        arith::SelectOp::create(b, isReached, emitElement(index, count), tile);
   }
   return emitReshape(b, tile, op.getType().shape);
 }
@@ -314,9 +329,11 @@ Value Translator::translateProduct(const SourceOp &op) {
     Values start = {arith::ConstantIndexOp::create(b, batch), zero, zero};
     Value product = multiply(llvm::map_to_vector(operands, [&](Value all) {
       Shape matrix = getShape(all).drop_front();
-      Type type = getTileType({1, matrix[0], matrix[1]}, getElementTypeOrSelf(all));
+      Type type =
+          getTileType({1, matrix[0], matrix[1]}, getElementTypeOrSelf(all));
       return emitReshape(
-          b, tile::ExtractOp::create(b, type, all, start, /*scratch=*/Value()), matrix);
+          b, tile::ExtractOp::create(b, type, all, start, /*scratch=*/Value()),
+          matrix);
     }));
     products.push_back(emitReshape(b, product, {1, shape[1], shape[2]}));
   }

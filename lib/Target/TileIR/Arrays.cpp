@@ -17,7 +17,8 @@ static MemRefType getArrayType(Type element, ArrayRef<int64_t> sizes,
   if (offset == 0 && (strides.empty() || strides == ArrayRef<int64_t>(1)))
     return MemRefType::get(sizes, element);
   return MemRefType::get(
-      sizes, element, StridedLayoutAttr::get(element.getContext(), offset, strides));
+      sizes, element,
+      StridedLayoutAttr::get(element.getContext(), offset, strides));
 }
 
 static SmallVector<int64_t> getStatic(ArrayRef<Uniform> extents) {
@@ -33,11 +34,12 @@ static SmallVector<int64_t> getStatic(ArrayRef<Uniform> extents) {
 Value Translator::addArray(Block &body, SourceValue pointer,
                            const ArrayParameter &array) {
   Type element = convertStored(*pointer->type->getNumber());
-  return body.addArgument(array.kind == ArrayParameter::Plain
-                              ? MemRefType::get(ShapedType::kDynamic, element)
-                              : getArrayType(element, getStatic(array.extents.sizes),
-                                             getStatic(array.extents.strides), 0),
-                          b.getLoc());
+  return body.addArgument(
+      array.kind == ArrayParameter::Plain
+          ? MemRefType::get(ShapedType::kDynamic, element)
+          : getArrayType(element, getStatic(array.extents.sizes),
+                         getStatic(array.extents.strides), 0),
+      b.getLoc());
 }
 
 void Translator::bindArray(SourceValue pointer, const ArrayParameter &array) {
@@ -73,21 +75,26 @@ void Translator::bindArray(SourceValue pointer, const ArrayParameter &array) {
           b, arith::SubIOp::create(b, actual, getIndex(given.value)), matters);
       tile::AssumeOp::create(
           b, arith::CmpIOp::create(b, arith::CmpIPredicate::eq, gap, zero),
-          llvm::formatv("{0} {1} of argument {2} must be argument {3}", what, dim,
-                        cast<BlockArgument>(argument).getArgNumber(),
-                        cast<BlockArgument>(arguments.at(given.value)).getArgNumber())
+          llvm::formatv(
+              "{0} {1} of argument {2} must be argument {3}", what, dim,
+              cast<BlockArgument>(argument).getArgNumber(),
+              cast<BlockArgument>(arguments.at(given.value)).getArgNumber())
               .str());
     };
     tie(givenSize, size, one, "size");
     // A launch does not pass on a stride that no element uses.
-    tie(givenStride, strides[dim], arith::MinSIOp::create(b, steps, one), "stride");
+    tie(givenStride, strides[dim], arith::MinSIOp::create(b, steps, one),
+        "stride");
   }
 
-  Value span = arith::MulIOp::create(b, arith::AddIOp::create(b, last, one), any);
-  auto vector = MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(argument));
-  values[pointer] = {start, memref::ReinterpretCastOp::create(
-                                b, vector, argument, b.getIndexAttr(0),
-                                OpFoldResult(span), OpFoldResult(b.getIndexAttr(1)))};
+  Value span =
+      arith::MulIOp::create(b, arith::AddIOp::create(b, last, one), any);
+  auto vector =
+      MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(argument));
+  values[pointer] = {start,
+                     memref::ReinterpretCastOp::create(
+                         b, vector, argument, b.getIndexAttr(0),
+                         OpFoldResult(span), OpFoldResult(b.getIndexAttr(1)))};
 }
 
 void Translator::addArguments(Block &body) {
@@ -100,7 +107,8 @@ void Translator::addArguments(Block &body) {
     if (array) {
       arguments[parameter] = addArray(body, parameter, *array);
       if (array->alignment > 1)
-        facts.set(tile::alignmentAttrName, b.getI64IntegerAttr(array->alignment));
+        facts.set(tile::alignmentAttrName,
+                  b.getI64IntegerAttr(array->alignment));
       if (array->kind == ArrayParameter::Described)
         position += 2 * array->extents.sizes.size();
     } else {
@@ -139,7 +147,8 @@ Value Translator::findArgument(SourceValue pointer,
 
 /// Returns a subview of an argument, if `view` has that argument's strides and
 /// starts at a multiple of each.
-Value Translator::findSlice(const SourceOp &view, ArrayRef<OpFoldResult> sizes) {
+Value Translator::findSlice(const SourceOp &view,
+                            ArrayRef<OpFoldResult> sizes) {
   tileir::Address address(view.operands[0]);
   if (!address.base->parameter)
     return nullptr;
@@ -161,20 +170,23 @@ Value Translator::findSlice(const SourceOp &view, ArrayRef<OpFoldResult> sizes) 
         b, start, emitIntegerCast(b, get(term.index), b.getIndexType()));
   }
   return memref::SubViewOp::create(
-      b, arguments.at(address.base), SmallVector<OpFoldResult>(starts.begin(), starts.end()),
-      sizes, SmallVector<OpFoldResult>(strides.size(), b.getIndexAttr(1)));
+      b, arguments.at(address.base),
+      SmallVector<OpFoldResult>(starts.begin(), starts.end()), sizes,
+      SmallVector<OpFoldResult>(strides.size(), b.getIndexAttr(1)));
 }
 
 Value Translator::translateTensorView(const SourceOp &op) {
   SourceValue pointer = op.operands[0];
-  if (Value argument = findArgument(tileir::skipFacts(pointer), getViewExtents(op)))
+  if (Value argument =
+          findArgument(tileir::skipFacts(pointer), getViewExtents(op)))
     return argument;
 
   const SourceType &view = op.getType();
   auto mix = [&](ArrayRef<int64_t> known, ArrayRef<SourceValue> operands) {
     return getMixedValues(
         known,
-        llvm::map_to_vector(operands, [&](SourceValue each) { return getIndex(each); }),
+        llvm::map_to_vector(operands,
+                            [&](SourceValue each) { return getIndex(each); }),
         b);
   };
   static_assert(SourceType::dynamic == ShapedType::kDynamic);
@@ -186,6 +198,6 @@ Value Translator::translateTensorView(const SourceOp &op) {
       b,
       getArrayType(convertStored(*view.element), view.shape, view.strides,
                    ShapedType::kDynamic),
-      memory, OpFoldResult(emitIntegerCast(b, position, b.getIndexType())), sizes,
-      mix(view.strides, op.strides));
+      memory, OpFoldResult(emitIntegerCast(b, position, b.getIndexType())),
+      sizes, mix(view.strides, op.strides));
 }

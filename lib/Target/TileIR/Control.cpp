@@ -1,7 +1,7 @@
 //===- Control.cpp - Loops, branches and early exits ----------------------===//
 //
-// `scf` has no `break`, `continue` or `return`. So what follows an `if` that may
-// exit moves into a branch, and each path yields how the pass has ended.
+// `scf` has no `break`, `continue` or `return`. So what follows an `if` that
+// may exit moves into a branch, and each path yields how the pass has ended.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +18,8 @@ using namespace tilering::importer;
 static constexpr unsigned maxDepth = 64;
 
 static bool endsWith(const tileir::Block &block, Opcode opcode) {
-  return block.ops.empty() ? opcode == Opcode::Yield : block.ops.back()->is(opcode);
+  return block.ops.empty() ? opcode == Opcode::Yield
+                           : block.ops.back()->is(opcode);
 }
 
 /// Returns true if control can leave `op` other than to the op after it.
@@ -36,7 +37,8 @@ static bool mayExit(const SourceOp &op, bool onlyByReturn = false) {
 }
 
 static ArrayRef<SourceValue> getCarried(const SourceOp &loop) {
-  return ArrayRef(loop.regions.front().arguments).drop_front(loop.is(Opcode::For));
+  return ArrayRef(loop.regions.front().arguments)
+      .drop_front(loop.is(Opcode::For));
 }
 
 static bool returnsWhatItCarries(const SourceOp &loop) {
@@ -95,12 +97,14 @@ Values Translator::emitPlaceholders(ArrayRef<SourceValue> sources) {
       parts.push_back(tile::TokenOp::create(b, ValueRange()));
       continue;
     }
-    parts.push_back(arith::ConstantOp::create(b, b.getZeroAttr(convertTile(type))));
+    parts.push_back(
+        arith::ConstantOp::create(b, b.getZeroAttr(convertTile(type))));
     if (!type.holdsPointers())
       continue;
-    const auto *like = llvm::find_if(source.body.arguments, [&](SourceValue parameter) {
-      return *parameter->type->element == *type.element;
-    });
+    const auto *like =
+        llvm::find_if(source.body.arguments, [&](SourceValue parameter) {
+          return *parameter->type->element == *type.element;
+        });
     if (like != source.body.arguments.end()) {
       parts.push_back(values.at(*like).memory);
       continue;
@@ -149,21 +153,25 @@ Values Translator::emitOutcome(const SourceOp *exit) {
 
   bool shares = returnsWhatItCarries(*loop);
   Values outcome = {emitFlag(b, goesOn), emitFlag(b, !goesOn && !breaks)};
-  outcome.append(flatten(goesOn || (breaks && shares) ? ArrayRef(exit->operands) : carried));
+  outcome.append(flatten(goesOn || (breaks && shares) ? ArrayRef(exit->operands)
+                                                      : carried));
   if (!shares)
-    outcome.append(breaks ? flatten(exit->operands) : emitPlaceholders(loop->results));
+    outcome.append(breaks ? flatten(exit->operands)
+                          : emitPlaceholders(loop->results));
   return outcome;
 }
 
 /// Translates an `if` that may exit, and by `rest` the ops after it.
-Values Translator::translateIf(const SourceOp &op, Sequel rest, Sequel afterExit) {
+Values Translator::translateIf(const SourceOp &op, Sequel rest,
+                               Sequel afterExit) {
   auto emitBranches = [&](Sequel afterYield, Sequel afterExit) {
     return emitIf(
         get(op.operands[0]),
         [&] { return translateOps(op.regions[0].ops, afterYield, afterExit); },
         [&] { return translateOps(op.regions[1].ops, afterYield, afterExit); });
   };
-  if (!endsWith(op.regions[0], Opcode::Yield) || !endsWith(op.regions[1], Opcode::Yield))
+  if (!endsWith(op.regions[0], Opcode::Yield) ||
+      !endsWith(op.regions[1], Opcode::Yield))
     return emitBranches(rest, afterExit);
 
   // Both branches can reach the rest, which must not be translated twice.
@@ -176,7 +184,8 @@ Values Translator::translateIf(const SourceOp &op, Sequel rest, Sequel afterExit
       });
   size_t count = countParts(op.results);
   return emitIf(
-      merged.front(), [&] { return afterExit(merged.drop_front().drop_back(count)); },
+      merged.front(),
+      [&] { return afterExit(merged.drop_front().drop_back(count)); },
       [&] { return rest(merged.take_back(count)); });
 }
 
@@ -215,10 +224,12 @@ Values Translator::translateOps(Ops ops, Sequel afterYield, Sequel afterExit) {
     } else if (op.is(If)) {
       auto yield = [](ValueRange results) { return Values(results); };
       auto giveUp = [&](ValueRange) { return emitPlaceholders(op.results); };
-      bindAll(op.results,
-              emitIf(get(op.operands[0]),
-                     [&] { return translateOps(op.regions[0].ops, yield, giveUp); },
-                     [&] { return translateOps(op.regions[1].ops, yield, giveUp); }));
+      bindAll(
+          op.results,
+          emitIf(
+              get(op.operands[0]),
+              [&] { return translateOps(op.regions[0].ops, yield, giveUp); },
+              [&] { return translateOps(op.regions[1].ops, yield, giveUp); }));
     } else {
       translateOp(op);
     }
@@ -238,8 +249,9 @@ ValueRange Translator::translateLoop(const SourceOp &op) {
   OperationState state(b.getLoc(), scf::WhileOp::getOperationName());
   state.addOperands(initial);
   auto addRegion = [&](ValueRange like) {
-    return b.createBlock(state.addRegion(), {}, like.getTypes(),
-                         SmallVector<Location>(like.size(), state.location))
+    return b
+        .createBlock(state.addRegion(), {}, like.getTypes(),
+                     SmallVector<Location>(like.size(), state.location))
         ->getArguments();
   };
   {
@@ -261,14 +273,17 @@ ValueRange Translator::translateLoop(const SourceOp &op) {
 void Translator::translateFor(const SourceOp &op) {
   bool isUnsigned = op.get(Key::IsUnsigned);
   Type counter = convertTile(*op.operands[0]->type);
-  auto bounds = llvm::map_to_vector(ArrayRef(op.operands).take_front(3), [&](SourceValue each) {
-    return emitIntegerCast(b, get(each), isUnsigned ? counter : b.getIndexType());
-  });
+  auto bounds = llvm::map_to_vector(
+      ArrayRef(op.operands).take_front(3), [&](SourceValue each) {
+        return emitIntegerCast(b, get(each),
+                               isUnsigned ? counter : b.getIndexType());
+      });
   llvm::SaveAndRestore enter(loop, &op);
   llvm::SaveAndRestore nest(depth, depth + 1);
   const tileir::Block &body = op.regions.front();
   auto result = scf::ForOp::create(
-      b, bounds[0], bounds[1], bounds[2], flatten(ArrayRef(op.operands).drop_front(3)),
+      b, bounds[0], bounds[1], bounds[2],
+      flatten(ArrayRef(op.operands).drop_front(3)),
       [&](OpBuilder &, Location loc, Value index, ValueRange carried) {
         values[body.arguments.front()] = {emitIntegerCast(b, index, counter)};
         bindAll(getCarried(op), carried);
@@ -287,7 +302,8 @@ void Translator::translateCombination(const SourceOp &op) {
   Values sources = flatten(op.operands);
   Operation *combination =
       op.is(Opcode::Reduce)
-          ? tile::ReduceOp::create(b, types, sources, dim, /*scratch=*/Value()).getOperation()
+          ? tile::ReduceOp::create(b, types, sources, dim, /*scratch=*/Value())
+                .getOperation()
           : tile::ScanOp::create(b, types, sources, dim, /*scratch=*/Value(),
                                  op.get(Key::IsReversed));
   bindAll(op.results, combination->getResults());
@@ -299,7 +315,8 @@ void Translator::translateCombination(const SourceOp &op) {
   for (size_t side : {0, 1}) {
     for (size_t number : llvm::seq(sources.size())) {
       SourceValue argument = body.arguments[2 * number + side];
-      values[argument] = {combiner->addArgument(convertTile(*argument->type), b.getLoc())};
+      values[argument] = {
+          combiner->addArgument(convertTile(*argument->type), b.getLoc())};
     }
   }
   tile::YieldOp::create(b, translateOps(body.ops, forward, forward));

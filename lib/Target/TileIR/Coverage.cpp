@@ -19,9 +19,9 @@ static constexpr int64_t maxElements = 1 << 20;
 
 Obstacle tileir::findObstacle(const Type &type) {
   const Type *number = type.getNumber();
-  if (number && is_contained({Type::I4, Type::F4E2M1FN, Type::F8E5M3FNU,
-                              Type::F8E8M0FNU},
-                             number->kind))
+  if (number &&
+      is_contained({Type::I4, Type::F4E2M1FN, Type::F8E5M3FNU, Type::F8E8M0FNU},
+                   number->kind))
     return ("the type '" + number->getName() + "' is not supported").str();
   if (type.hasTiles() &&
       (type.shape.size() > maxRank || type.getNumElements() > maxElements))
@@ -65,7 +65,8 @@ static Obstacle findAccessObstacle(const Op &op) {
   const Type &number = *place.getNumber();
   if (number.getWidth() < 32 &&
       (op.get<Mode>(Key::Mode) != Mode::AddF || number.getWidth() < 16))
-    return ("there is no such atomic access to '" + number.getName() + "'").str();
+    return ("there is no such atomic access to '" + number.getName() + "'")
+        .str();
   if (place.padding > Type::Padding::Zero)
     return "an atomic access can be padded only with zero";
   return std::nullopt;
@@ -99,7 +100,8 @@ Obstacle tileir::findObstacle(const Op &op) {
     return "a view passes through it";
   if (op.is(Constant) && !isSplat(op) &&
       op.getType().getNumElements() > maxListedElements)
-    return "it lists more than " + std::to_string(maxListedElements) + " elements";
+    return "it lists more than " + std::to_string(maxListedElements) +
+           " elements";
   if ((op.is(MmaF) || op.is(MmaI)) && op.getType().shape.size() == 3 &&
       op.getType().shape[0] > maxBatch)
     return "its batch has more than " + std::to_string(maxBatch) + " matrices";

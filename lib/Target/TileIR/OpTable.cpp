@@ -284,8 +284,9 @@ ArrayRef<OpInfo> tileir::getOpTable() {
 
 const OpInfo *tileir::findOp(uint64_t opcode) {
   ArrayRef<OpInfo> table = getOpTable();
-  const OpInfo *found = partition_point(
-      table, [&](const OpInfo &op) { return to_underlying(op.opcode) < opcode; });
+  const OpInfo *found = partition_point(table, [&](const OpInfo &op) {
+    return to_underlying(op.opcode) < opcode;
+  });
   return found != table.end() && to_underlying(found->opcode) == opcode
              ? found
              : nullptr;

@@ -146,7 +146,14 @@ enum class Key : uint8_t {
 
 enum class Mode { And, Or, Xor, Add, AddF, Max, Min, UMax, UMin, Exchange };
 enum class Order { Weak, Relaxed, Acquire, Release, AcquireRelease };
-enum class Predicate { Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual };
+enum class Predicate {
+  Equal,
+  NotEqual,
+  Less,
+  LessOrEqual,
+  Greater,
+  GreaterOrEqual
+};
 enum class Rounding { Nearest, Zero, Down, Up, Approx, Full, Truncate, Away };
 enum class Scope { Block, Device, System };
 

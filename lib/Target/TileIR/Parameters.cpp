@@ -68,7 +68,8 @@ void ArrayFinder::noteFact(const Op &assume, bool alwaysRuns) {
     return;
   const Attribute &fact = *assume.attribute;
   Usage &usage = usages[*position];
-  usage.isAssumedNonNegative |= fact.kind == Attribute::Bounded && fact.first == 0;
+  usage.isAssumedNonNegative |=
+      fact.kind == Attribute::Bounded && fact.first == 0;
   if (fact.kind == Attribute::DivisibleBy && alwaysRuns)
     usage.alignment = std::max(usage.alignment, fact.number);
 }
@@ -190,7 +191,8 @@ static SmallVector<size_t> findRanksInName(StringRef name) {
   for (StringRef word : split(name.rsplit("_K").second, '_')) {
     // An aggregate puts a letter and a count before its first item.
     word = word.drop_until([](char c) { return c == 'A'; });
-    if (uint8_t rank = 0; word.consume_front("A") && !word.consumeInteger(10, rank))
+    if (uint8_t rank = 0;
+        word.consume_front("A") && !word.consumeInteger(10, rank))
       ranks.push_back(rank);
   }
   return ranks;
@@ -199,7 +201,8 @@ static SmallVector<size_t> findRanksInName(StringRef name) {
 std::vector<std::optional<ArrayParameter>>
 tileir::findArrays(const Kernel &kernel) {
   ArrayFinder finder(kernel);
-  std::vector<std::optional<ArrayParameter>> arrays(kernel.body.arguments.size());
+  std::vector<std::optional<ArrayParameter>> arrays(
+      kernel.body.arguments.size());
   SmallVector<size_t> pointers, ranks = findRanksInName(kernel.name);
   copy_if(seq(arrays.size()), std::back_inserter(pointers),
           [&](size_t position) { return finder.isPointer(position); });
@@ -212,7 +215,8 @@ tileir::findArrays(const Kernel &kernel) {
     if (!array)
       array = finder.inferFromUses(pointer);
     describesArrays |= array && array->kind == ArrayParameter::Described;
-    hasBarePointers |= pointer + 1 == arrays.size() || finder.isPointer(pointer + 1);
+    hasBarePointers |=
+        pointer + 1 == arrays.size() || finder.isPointer(pointer + 1);
   }
   for (size_t pointer : pointers) {
     std::optional<ArrayParameter> &array = arrays[pointer];

@@ -18,7 +18,8 @@ struct ArrayParameter {
     /// Its sizes and then its strides are the parameters that follow. They
     /// become part of the one argument.
     Described,
-    /// A tensor view takes them from constants and other parameters, which stay.
+    /// A tensor view takes them from constants and other parameters, which
+    /// stay.
     Viewed,
     /// Nothing gives its shape, so it is a vector of any length.
     Plain,

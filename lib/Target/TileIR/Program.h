@@ -38,7 +38,13 @@ struct Type {
     I4,
     F8E5M3FNU = 130,
   };
-  enum class Padding : uint8_t { Zero, NegativeZero, NaN, Infinity, NegativeInfinity };
+  enum class Padding : uint8_t {
+    Zero,
+    NegativeZero,
+    NaN,
+    Infinity,
+    NegativeInfinity
+  };
   /// A size or a stride of a tensor view that an operand gives.
   static constexpr int64_t dynamic = INT64_MIN;
 
@@ -65,7 +71,9 @@ struct Type {
   bool holdsIntegers() const { return kind == Tile && element->isInteger(); }
   bool holdsFloats() const { return kind == Tile && element->isFloat(); }
   bool holdsNumbers() const { return kind == Tile && element->getWidth(); }
-  bool holdsPointers() const { return kind == Tile && element->kind == Pointer; }
+  bool holdsPointers() const {
+    return kind == Tile && element->kind == Pointer;
+  }
   bool isScalar() const { return kind == Tile && shape.empty(); }
 
   /// Returns the bits that a number takes in memory, or 0 for other types. An

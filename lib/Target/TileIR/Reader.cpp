@@ -96,7 +96,8 @@ Block BodyReader::readRegion(unsigned depth) {
   for (size_t left = cursor.readCount(); left > 0; --left)
     block.arguments.push_back(define({tables.readType(cursor)}));
   append_range(visible, block.arguments);
-  for (size_t left = cursor.readCount(); left > 0 && !cursor.hasFailed(); --left)
+  for (size_t left = cursor.readCount(); left > 0 && !cursor.hasFailed();
+       --left)
     block.ops.push_back(readOp(depth));
   visible.truncate(outside);
   return block;
@@ -129,10 +130,12 @@ void BodyReader::readField(const Field &field, Op &op, uint64_t &flags,
     op.text = tables.readConstant(cursor);
     return;
   case Field::Fact:
-    op.attribute = &program.attributes.emplace_back(tables.readAttribute(cursor));
+    op.attribute =
+        &program.attributes.emplace_back(tables.readAttribute(cursor));
     return;
   case Field::Hints:
-    op.attribute = &program.attributes.emplace_back(tables.readDictionary(cursor));
+    op.attribute =
+        &program.attributes.emplace_back(tables.readDictionary(cursor));
     applyHintsEverywhere(program.attributes.back(), version);
     return;
   case Field::Identities: // No tile is empty, so nothing depends on them.
@@ -266,11 +269,12 @@ static void readSections(Cursor file, Program &program, unsigned version) {
 Error tileir::readProgram(StringRef bytecode, Program &program) {
   std::optional<Fault> fault;
   Cursor file(bytecode, fault);
-  file.require(file.readBytes(magic.size()) == magic, "its first bytes are wrong");
+  file.require(file.readBytes(magic.size()) == magic,
+               "its first bytes are wrong");
   uint64_t major = file.readFixed(1), minor = file.readFixed(1);
   file.readFixed(2); // The tag, which changes no encoding.
-  if (!fault && (major != majorVersion || minor < oldestVersion ||
-                 minor > newestVersion))
+  if (!fault &&
+      (major != majorVersion || minor < oldestVersion || minor > newestVersion))
     return createStringError(formatv(
         "this is CUDA Tile IR bytecode of version {0}.{1}, but TileRing reads "
         "{2}.{3} to {2}.{4}; export the kernel for one of those",

@@ -1,9 +1,9 @@
 //===- Reader.h - Decodes CUDA Tile IR bytecode -----------------*- C++ -*-===//
 //
 // A file is a header and then sections in any order. One holds the functions,
-// and the others are tables. An op is its opcode and the fields that OpTable.cpp
-// lists. Values are numbered as they are defined, and a block's numbers are free
-// again after its end.
+// and the others are tables. An op is its opcode and the fields that
+// OpTable.cpp lists. Values are numbered as they are defined, and a block's
+// numbers are free again after its end.
 //
 //===----------------------------------------------------------------------===//
 

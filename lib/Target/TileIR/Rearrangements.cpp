@@ -32,7 +32,8 @@ Value Translator::translateInsert(const SourceOp &op) {
         arith::DivUIOp::create(b, positions, emitInteger(b, indices, extent));
     Value wanted = emitBroadcast(b, getIndex(op.operands[2 + dim]), shape);
     isInside = arith::AndIOp::create(
-        b, isInside, arith::CmpIOp::create(b, arith::CmpIPredicate::eq, numbers, wanted));
+        b, isInside,
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, numbers, wanted));
   }
   return arith::SelectOp::create(b, isInside, part, whole);
 }
@@ -55,7 +56,8 @@ Value Translator::translateBytes(const SourceOp &op) {
     value = arith::BitcastOp::create(b, getTileType(count, bits), value);
     value = emitBroadcast(b, emitReshape(b, value, {count, 1}), shape);
     value = arith::ShRUIOp::create(b, value, shifts);
-    return emitReshape(b, emitIntegerCast(b, value, b.getI8Type()), op.getType().shape);
+    return emitReshape(b, emitIntegerCast(b, value, b.getI8Type()),
+                       op.getType().shape);
   }
   value = arith::ExtUIOp::create(b, table, emitReshape(b, value, shape));
   value = arith::ShLIOp::create(b, value, shifts);
@@ -65,7 +67,8 @@ Value Translator::translateBytes(const SourceOp &op) {
     OpBuilder::InsertionGuard guard(b);
     Block *body = b.createBlock(&reduce.getCombiner(), {}, {bits, bits},
                                 {b.getLoc(), b.getLoc()});
-    Value both = arith::OrIOp::create(b, body->getArgument(0), body->getArgument(1));
+    Value both =
+        arith::OrIOp::create(b, body->getArgument(0), body->getArgument(1));
     tile::YieldOp::create(b, both);
   }
   return arith::BitcastOp::create(b, result, reduce.getResult(0));
@@ -73,7 +76,8 @@ Value Translator::translateBytes(const SourceOp &op) {
 
 Translation Translator::translateRearrangement(const SourceOp &op) {
   using enum Opcode;
-  ArrayRef<SourceValue> sources = ArrayRef(op.operands).drop_front(op.is(Select));
+  ArrayRef<SourceValue> sources =
+      ArrayRef(op.operands).drop_front(op.is(Select));
   auto [first, memory] = values.at(sources.front());
   Shape shape = op.getType().shape;
   if (op.is(Select) || op.is(Cat) || op.is(Insert)) {
@@ -88,9 +92,9 @@ Translation Translator::translateRearrangement(const SourceOp &op) {
   case Broadcast:
     return {emitBroadcast(b, first, shape), memory};
   case Cat:
-    return {tile::ConcatOp::create(b, convertTile(op.getType()),
-                                   {first, get(sources[1])},
-                                   op.get<uint64_t>(Key::Dim), /*scratch=*/Value()),
+    return {tile::ConcatOp::create(
+                b, convertTile(op.getType()), {first, get(sources[1])},
+                op.get<uint64_t>(Key::Dim), /*scratch=*/Value()),
             memory};
   case Extract: {
     if (shape.empty())
@@ -98,10 +102,11 @@ Translation Translator::translateRearrangement(const SourceOp &op) {
     Values offsets;
     for (auto [index, extent] : llvm::zip_equal(sources.drop_front(), shape)) {
       Value number = getIndex(index);
-      offsets.push_back(
-          arith::MulIOp::create(b, number, arith::ConstantIndexOp::create(b, extent)));
+      offsets.push_back(arith::MulIOp::create(
+          b, number, arith::ConstantIndexOp::create(b, extent)));
     }
-    return {tile::ExtractOp::create(b, convertTile(op.getType()), first, offsets,
+    return {tile::ExtractOp::create(b, convertTile(op.getType()), first,
+                                    offsets,
                                     /*scratch=*/Value()),
             memory};
   }
@@ -116,8 +121,9 @@ Translation Translator::translateRearrangement(const SourceOp &op) {
   case Reshape:
     return {emitReshape(b, first, shape), memory};
   case Select:
-    return {arith::SelectOp::create(b, get(op.operands[0]), first, get(sources[1])),
-            memory};
+    return {
+        arith::SelectOp::create(b, get(op.operands[0]), first, get(sources[1])),
+        memory};
   default:
     llvm_unreachable("the op is not a rearrangement");
   }

@@ -69,7 +69,8 @@ Value importer::emitReshape(ImplicitLocOpBuilder &b, Value tile, Shape shape) {
   return tile::ExtractOp::create(b, type, tile, corner, /*scratch=*/Value());
 }
 
-Value importer::emitBroadcast(ImplicitLocOpBuilder &b, Value tile, Shape shape) {
+Value importer::emitBroadcast(ImplicitLocOpBuilder &b, Value tile,
+                              Shape shape) {
   if (getShape(tile) == shape)
     return tile;
   if (Value scalar = emitRepeated(b, tile))
@@ -89,9 +90,12 @@ Value importer::emitBroadcast(ImplicitLocOpBuilder &b, Value tile, Shape shape) 
         emitReshape(b, tile, kept), added);
 
   // One element stays a tile, so that it need not pass through a scalar.
-  Type row = getTileType({llvm::product_of(shape), 1}, getElementTypeOrSelf(tile));
+  Type row =
+      getTileType({llvm::product_of(shape), 1}, getElementTypeOrSelf(tile));
   return emitReshape(
-      b, tile::BroadcastOp::create(b, row, emitReshape(b, tile, kept), Shape{0}), shape);
+      b,
+      tile::BroadcastOp::create(b, row, emitReshape(b, tile, kept), Shape{0}),
+      shape);
 }
 
 /// Leaves out the dimensions of extent 1, so that a load can drop them and
@@ -107,8 +111,9 @@ Value importer::emitPermute(ImplicitLocOpBuilder &b, Value tile,
       order.push_back(dim - llvm::count(shape.take_front(dim), 1));
   }
   if (!isIdentityPermutation(order))
-    tile = tile::PermuteOp::create(
-        b, getTileType(applyPermutation(extents, order), getElementTypeOrSelf(tile)),
-        emitReshape(b, tile, extents), order);
+    tile = tile::PermuteOp::create(b,
+                                   getTileType(applyPermutation(extents, order),
+                                               getElementTypeOrSelf(tile)),
+                                   emitReshape(b, tile, extents), order);
   return emitReshape(b, tile, applyPermutation(shape, permutation));
 }

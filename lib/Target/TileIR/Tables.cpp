@@ -76,7 +76,8 @@ void Tables::decodeViewWithTiles(Cursor &entry, Type &type, unsigned depth) {
   bool hasFlags = version >= 3;
   bool isPadded = hasFlags && entry.readBelow(2, "set of flags");
   type.shape = readTileShape(entry, 4);
-  type.strides = type.kind == Type::StridedView ? entry.readList(4) : type.shape;
+  type.strides =
+      type.kind == Type::StridedView ? entry.readList(4) : type.shape;
   type.element = readType(entry, depth);
   size_t rank = type.shape.size();
   auto dims = to_vector<4>(seq<int64_t>(rank));
@@ -127,7 +128,8 @@ Type Tables::decodeType(Cursor entry, unsigned depth) {
     };
     entry.require(type.shape.size() <= maxRank &&
                       type.shape.size() == type.strides.size() &&
-                      all_of(type.shape, isValid) && all_of(type.strides, isValid),
+                      all_of(type.shape, isValid) &&
+                      all_of(type.strides, isValid),
                   "a tensor view has wrong sizes or strides");
     if (hasAttribute)
       entry.readBelow(1, "kind of pointer");
@@ -135,7 +137,8 @@ Type Tables::decodeType(Cursor entry, unsigned depth) {
   }
   case Type::Tile:
     type.element = readType(entry, depth);
-    entry.require(type.element->getWidth() || type.element->kind == Type::Pointer,
+    entry.require(type.element->getWidth() ||
+                      type.element->kind == Type::Pointer,
                   "a tile must hold numbers or pointers");
     type.shape = readTileShape(entry, 8);
     break;
@@ -164,7 +167,8 @@ Type Tables::decodeType(Cursor entry, unsigned depth) {
 
 Attribute Tables::readDictionary(Cursor &cursor, unsigned depth) {
   Attribute dictionary;
-  for (size_t left = cursor.readCount(); left > 0 && !cursor.hasFailed(); --left) {
+  for (size_t left = cursor.readCount(); left > 0 && !cursor.hasFailed();
+       --left) {
     StringRef name = readString(cursor);
     cursor.require(!name.empty(), "an entry of a dictionary has no name");
     dictionary.items.push_back(readAttribute(cursor, depth + 1));
@@ -199,7 +203,8 @@ Attribute Tables::readAttribute(Cursor &cursor, unsigned depth) {
     attribute.text = readString(cursor);
     break;
   case Attribute::Array:
-    for (size_t left = cursor.readCount(); left > 0 && !cursor.hasFailed(); --left)
+    for (size_t left = cursor.readCount(); left > 0 && !cursor.hasFailed();
+         --left)
       attribute.items.push_back(readAttribute(cursor, depth + 1));
     break;
   case Attribute::Elements:
@@ -208,7 +213,8 @@ Attribute Tables::readAttribute(Cursor &cursor, unsigned depth) {
     break;
   case Attribute::DivisibleBy:
     attribute.number = cursor.readNumber();
-    cursor.require(isPowerOf2_64(attribute.number) && attribute.number <= INT64_MAX,
+    cursor.require(isPowerOf2_64(attribute.number) &&
+                       attribute.number <= INT64_MAX,
                    "a divisor is not a power of two");
     [[fallthrough]];
   case Attribute::Bounded: {
@@ -262,12 +268,14 @@ ArrayRef<uint64_t> Tables::readPlaceList(Cursor &cursor) {
   return ArrayRef(placeLists).slice(start, placeListStarts[number] - start);
 }
 
-const Place *Tables::getPlace(uint64_t attribute, Cursor &user, unsigned depth) {
+const Place *Tables::getPlace(uint64_t attribute, Cursor &user,
+                              unsigned depth) {
   // The other kinds describe scopes, which line tables do not need.
   constexpr uint64_t locationTag = 4, callTag = 6;
   auto requireDepth = [&](unsigned frames) {
-    return user.require(frames <= maxCallDepth,
-                        "a location has more than " + Twine(maxCallDepth) + " calls");
+    return user.require(frames <= maxCallDepth, "a location has more than " +
+                                                    Twine(maxCallDepth) +
+                                                    " calls");
   };
   if (attribute == 0 || !requireDepth(depth) ||
       !user.require(attribute <= places.size(),

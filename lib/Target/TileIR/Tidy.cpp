@@ -22,14 +22,16 @@ static bool cannotWrap(Operation *op) {
   return isa<arith::MaxSIOp, arith::MinSIOp>(op);
 }
 
-/// The translation narrows an `index` only where it is known to fit, so to widen
-/// it again gives the same number.
+/// The translation narrows an `index` only where it is known to fit, so to
+/// widen it again gives the same number.
 static LogicalResult widen(arith::IndexCastOp cast, PatternRewriter &rewriter) {
   Operation *op = cast.getIn().getDefiningOp();
   if (!cast.getType().isIndex() || !op)
     return rewriter.notifyMatchFailure(cast, "widens no result");
   ImplicitLocOpBuilder b(op->getLoc(), rewriter);
-  auto toIndex = [&](Value value) { return emitIntegerCast(b, value, cast.getType()); };
+  auto toIndex = [&](Value value) {
+    return emitIntegerCast(b, value, cast.getType());
+  };
   if (isa<arith::ExtSIOp, arith::IndexCastOp>(op)) {
     rewriter.replaceOp(cast, toIndex(op->getOperand(0)));
     return success();
@@ -42,17 +44,20 @@ static LogicalResult widen(arith::IndexCastOp cast, PatternRewriter &rewriter) {
   if (!cannotWrap(op) || llvm::count_if(op->getOperands(), isNarrow) > 1)
     return rewriter.notifyMatchFailure(cast, "may wrap, or is shared");
   auto operands = llvm::map_to_vector(op->getOperands(), toIndex);
-  rewriter.replaceOp(cast, rewriter.create(op->getLoc(), op->getName().getIdentifier(),
+  rewriter.replaceOp(cast, rewriter.create(op->getLoc(),
+                                           op->getName().getIdentifier(),
                                            operands, cast.getType()));
   return success();
 }
 
-static LogicalResult dropSignOfSize(tile::AssumeOp assume, PatternRewriter &rewriter) {
+static LogicalResult dropSignOfSize(tile::AssumeOp assume,
+                                    PatternRewriter &rewriter) {
   auto compare = assume.getCondition().getDefiningOp<arith::CmpIOp>();
   if (!compare || compare.getPredicate() != arith::CmpIPredicate::sge ||
       !compare.getLhs().getDefiningOp<memref::DimOp>() ||
       !isZeroInteger(compare.getRhs()))
-    return rewriter.notifyMatchFailure(assume, "says more than every size does");
+    return rewriter.notifyMatchFailure(assume,
+                                       "says more than every size does");
   rewriter.eraseOp(assume);
   return success();
 }
@@ -74,13 +79,16 @@ static void dropRepeatedFacts(tile::KernelOp kernel) {
 static void boundNarrowExtents(tile::KernelOp kernel) {
   for (auto cast : llvm::to_vector(kernel.getOps<arith::IndexCastOp>())) {
     Operation *query = cast.getIn().getDefiningOp();
-    if (!isa_and_nonnull<memref::DimOp, memref::ExtractStridedMetadataOp>(query) ||
-        !isa<BlockArgument>(query->getOperand(0)) || !cast.getType().isInteger(32))
+    if (!isa_and_nonnull<memref::DimOp, memref::ExtractStridedMetadataOp>(
+            query) ||
+        !isa<BlockArgument>(query->getOperand(0)) ||
+        !cast.getType().isInteger(32))
       continue;
     ImplicitLocOpBuilder b(cast.getLoc(), cast);
     Value most = arith::ConstantIndexOp::create(b, INT32_MAX);
     tile::AssumeOp::create(
-        b, arith::CmpIOp::create(b, arith::CmpIPredicate::sle, cast.getIn(), most),
+        b,
+        arith::CmpIOp::create(b, arith::CmpIPredicate::sle, cast.getIn(), most),
         "the kernel takes sizes and strides in 32 bits");
   }
 }

@@ -182,7 +182,8 @@ void Translator::translatePrint(const SourceOp &op) {
   StringRef format = op.text;
   for (SourceValue operand : op.operands)
     print(takeLabel(format), get(operand));
-  if (std::string rest = takeLabel(format); !rest.empty() || op.operands.empty())
+  if (std::string rest = takeLabel(format);
+      !rest.empty() || op.operands.empty())
     print(rest, nullptr);
   if (!op.results.empty())
     bind(op, {token});
@@ -231,8 +232,9 @@ void Translator::translateOp(const SourceOp &op) {
   case GetTileBlockId:
     for (auto [number, result] : llvm::enumerate(op.results)) {
       auto axis = static_cast<gpu::Dimension>(number);
-      Value index = op.is(GetTileBlockId) ? Value(gpu::BlockIdOp::create(b, axis))
-                                          : gpu::GridDimOp::create(b, axis);
+      Value index = op.is(GetTileBlockId)
+                        ? Value(gpu::BlockIdOp::create(b, axis))
+                        : gpu::GridDimOp::create(b, axis);
       values[result] = {emitIntegerCast(b, index, b.getI32Type())};
     }
     return;

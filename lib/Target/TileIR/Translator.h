@@ -62,7 +62,8 @@ private:
   void bindArray(SourceValue pointer, const tileir::ArrayParameter &array);
   /// Returns the argument that `pointer` is, if it has these extents.
   mlir::Value findArgument(SourceValue pointer, const tileir::Extents &extents);
-  mlir::Value findSlice(const SourceOp &view, llvm::ArrayRef<mlir::OpFoldResult> sizes);
+  mlir::Value findSlice(const SourceOp &view,
+                        llvm::ArrayRef<mlir::OpFoldResult> sizes);
   mlir::Value translateTensorView(const SourceOp &op);
 
   // Arithmetic.cpp
@@ -102,7 +103,8 @@ private:
   Values flatten(llvm::ArrayRef<SourceValue> sources);
   void bindAll(llvm::ArrayRef<SourceValue> sources, mlir::ValueRange parts);
   Values emitPlaceholders(llvm::ArrayRef<SourceValue> sources);
-  mlir::ValueRange emitIf(mlir::Value condition, llvm::function_ref<Values()> then,
+  mlir::ValueRange emitIf(mlir::Value condition,
+                          llvm::function_ref<Values()> then,
                           llvm::function_ref<Values()> otherwise);
   Values emitOutcome(const SourceOp *exit);
   Values translateOps(Ops ops, Sequel afterYield, Sequel afterExit);

@@ -53,7 +53,8 @@ static bool hasArithmetic(const Type &type) {
 static bool isConversion(const Op &op, const Type &from, const Type &to) {
   if (!from.holdsNumbers() || !to.holdsNumbers())
     return false;
-  unsigned fromWidth = from.element->getWidth(), toWidth = to.element->getWidth();
+  unsigned fromWidth = from.element->getWidth(),
+           toWidth = to.element->getWidth();
   if (op.is(Pack) || op.is(Unpack))
     return from.shape.size() == 1 && to.shape.size() == 1 &&
            (op.is(Pack) ? to : from).element->kind == Type::I8 &&
@@ -70,7 +71,8 @@ static bool isConversion(const Op &op, const Type &from, const Type &to) {
 }
 
 static bool isPart(const Type &part, const Type &whole, ValueList indices) {
-  return part.kind == Type::Tile && isTileOf(whole, *part.element, whole.shape) &&
+  return part.kind == Type::Tile &&
+         isTileOf(whole, *part.element, whole.shape) &&
          indices.size() == whole.shape.size() && all_of(indices, isInteger) &&
          all_of_zip(whole.shape, part.shape,
                     [](int64_t all, int64_t some) { return all % some == 0; });
@@ -90,9 +92,10 @@ static bool isRearrangement(const Op &op, const Type &from, const Type &to) {
     return op.permutation.size() == rank &&
            std::ranges::is_permutation(op.permutation,
                                        to_vector(seq<int64_t>(rank))) &&
-           all_of_zip(op.permutation, to.shape, [&](int64_t dim, int64_t extent) {
-             return from.shape[dim] == extent;
-           });
+           all_of_zip(op.permutation, to.shape,
+                      [&](int64_t dim, int64_t extent) {
+                        return from.shape[dim] == extent;
+                      });
   auto dim = op.get<uint64_t>(Key::Dim);
   if (dim >= rank || to.shape.size() != rank)
     return false;
@@ -113,7 +116,8 @@ static bool isProduct(const Op &op) {
            (op.is(MmaF) ? type.holdsFloats() : type.holdsIntegers()) &&
            (rank == 2 || (rank == 3 && type.shape[0] == sums.shape[0]));
   };
-  return fits(lhs) && fits(rhs) && fits(sums) && *op.operands[2]->type == sums &&
+  return fits(lhs) && fits(rhs) && fits(sums) &&
+         *op.operands[2]->type == sums &&
          lhs.shape[rank - 2] == sums.shape[rank - 2] &&
          lhs.shape[rank - 1] == rhs.shape[rank - 2] &&
          rhs.shape[rank - 1] == sums.shape[rank - 1] &&
@@ -215,7 +219,8 @@ static bool isViewIndex(const Type &view, ValueList indices) {
 }
 
 static bool isAccess(const Op &op) {
-  bool returnsTile = !op.is(StorePtr) && !op.is(StoreView) && !op.is(AtomicRedView);
+  bool returnsTile =
+      !op.is(StorePtr) && !op.is(StoreView) && !op.is(AtomicRedView);
   if (op.results.size() != 1u + returnsTile || !isToken(op.results.back()))
     return false;
   Values tiles(op.operands);
@@ -296,8 +301,9 @@ static bool fitsSurroundings(const Op &op, const Surroundings &around) {
            haveSameTypes(op.operands, around.loop->results);
   if (op.is(Continue))
     return around.loop &&
-           haveSameTypes(op.operands, ValueList(around.loop->operands)
-                                          .drop_front(around.loop->is(For) ? 3 : 0));
+           haveSameTypes(op.operands,
+                         ValueList(around.loop->operands)
+                             .drop_front(around.loop->is(For) ? 3 : 0));
   if (!around.parent || around.parent == around.loop)
     return false;
   if (around.parent->is(If))
@@ -345,13 +351,15 @@ static bool isWellTyped(const Op &op, const Surroundings &around) {
   case GdcWait:
   case JoinTokens:
   case MakeToken:
-    return hasOneResult && isToken(op.results[0]) && all_of(op.operands, isToken);
+    return hasOneResult && isToken(op.results[0]) &&
+           all_of(op.operands, isToken);
   case GetIndexSpaceShape:
   case GetTensorShape: {
     const Type &view = *op.operands[0]->type;
     return (op.is(GetTensorShape) ? view.kind == Type::TensorView
                                   : view.hasTiles()) &&
-           op.results.size() == view.shape.size() && all_of(op.results, isInteger);
+           op.results.size() == view.shape.size() &&
+           all_of(op.results, isInteger);
   }
   case GetNumTileBlocks:
   case GetTileBlockId:
@@ -362,8 +370,9 @@ static bool isWellTyped(const Op &op, const Surroundings &around) {
     return op.getType().holdsIntegers() && op.getType().shape.size() == 1;
   case Print:
     return op.results.size() <= 1 && all_of(op.results, isToken) &&
-           all_of(op.operands,
-                  [](const Value *each) { return each->type->kind == Type::Tile; });
+           all_of(op.operands, [](const Value *each) {
+             return each->type->kind == Type::Tile;
+           });
   default:
     return hasOneResult && !op.operands.empty() && isFunction(op);
   }

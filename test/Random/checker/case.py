@@ -43,7 +43,7 @@ def cpu_seconds():
     return sum(os.times()[:4])
 
 
-def _launch_value(argument):
+def launch_value(argument):
     data = argument.data.astype(argument.value.element.file_dtype)
     if not isinstance(argument.value, View):
         return data.item()
@@ -112,7 +112,7 @@ class Case:
         return False
 
     def _launch(self, bundle):
-        values = map(_launch_value, self._program.arguments)
+        values = map(launch_value, self._program.arguments)
         try:
             launch = harness.Kernel(bundle).launch(
                 *values, grid=self._grid, schedule=self._schedule
@@ -137,7 +137,7 @@ class Case:
         if self._grid:
             command.append(f"--grid={','.join(map(str, self._grid))}")
         for position, argument in enumerate(self._program.arguments):
-            value, element = _launch_value(argument), argument.value.element
+            value, element = launch_value(argument), argument.value.element
             if not isinstance(argument.value, View):
                 command.append(repr(value))
                 continue

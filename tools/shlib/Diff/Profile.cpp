@@ -33,7 +33,8 @@ static bool isNestedTooDeeply(StringRef text) {
 static Expected<json::Value> readJson(StringRef path) {
   uint64_t bytes = 0;
   if (!sys::fs::file_size(path, bytes) && bytes > maxTraceMebibytes << 20)
-    return createStringError("a trace may have at most " + Twine(maxTraceMebibytes) + " MiB");
+    return createStringError("a trace may have at most " +
+                             Twine(maxTraceMebibytes) + " MiB");
   ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
   if (!file)
     return errorCodeToError(file.getError());
@@ -42,19 +43,22 @@ static Expected<json::Value> readJson(StringRef path) {
   if (text.starts_with("\x1f\x8b"))
     return createStringError("the trace is compressed; unpack it with gunzip");
   if (isNestedTooDeeply(text))
-    return createStringError("brackets are nested more than " + Twine(maxNesting) + " deep");
+    return createStringError("brackets are nested more than " +
+                             Twine(maxNesting) + " deep");
   return json::parse(text);
 }
 
 /// Adds the three extents that `key` has in `arguments`, if it is there.
-static Error addSize(const json::Object *arguments, StringRef key, std::set<std::string> &sizes) {
+static Error addSize(const json::Object *arguments, StringRef key,
+                     std::set<std::string> &sizes) {
   const json::Value *value = arguments ? arguments->get(key) : nullptr;
   if (!value)
     return Error::success();
   std::vector<int64_t> extents;
   json::Path::Root root;
   if (!json::fromJSON(*value, extents, root) || extents.size() != 3)
-    return createStringError("the '" + key + "' of a kernel must be three integers");
+    return createStringError("the '" + key +
+                             "' of a kernel must be three integers");
   sizes.insert(join(map_range(extents, itostr), "x"));
   return Error::success();
 }
@@ -64,7 +68,8 @@ Expected<Profile> Profile::read(StringRef path) {
   if (!trace)
     return createFileError(path, trace.takeError());
   const json::Object *top = trace->getAsObject();
-  const json::Array *events = top ? top->getArray("traceEvents") : trace->getAsArray();
+  const json::Array *events =
+      top ? top->getArray("traceEvents") : trace->getAsArray();
   if (!events)
     return createStringError(path + " is not a trace: it has no 'traceEvents'");
 
@@ -72,7 +77,8 @@ Expected<Profile> Profile::read(StringRef path) {
   profile.path = path;
   for (const json::Value &each : *events) {
     const json::Object *event = each.getAsObject();
-    if (!event || !event->getString("cat").value_or("").equals_insensitive("kernel"))
+    if (!event ||
+        !event->getString("cat").value_or("").equals_insensitive("kernel"))
       continue;
     Launches &launches = profile.kernels[event->getString("name").value_or("")];
     const json::Object *arguments = event->getObject("args");
@@ -87,13 +93,17 @@ Expected<Profile> Profile::read(StringRef path) {
 std::vector<std::string> Profile::getSymbols(StringRef kernel) const {
   std::vector<std::string> symbols = {kernel.str(), ("tile_" + kernel).str(),
                                       ("tile_" + kernel + "_general").str()};
-  erase_if(symbols, [&](const std::string &symbol) { return !kernels.contains(symbol); });
+  erase_if(symbols, [&](const std::string &symbol) {
+    return !kernels.contains(symbol);
+  });
   return symbols;
 }
 
-std::string Profile::list(StringRef kernel, std::set<std::string> Launches::*sizes) const {
+std::string Profile::list(StringRef kernel,
+                          std::set<std::string> Launches::*sizes) const {
   std::set<std::string> all;
   for (const std::string &symbol : getSymbols(kernel))
-    all.insert((kernels.at(symbol).*sizes).begin(), (kernels.at(symbol).*sizes).end());
+    all.insert((kernels.at(symbol).*sizes).begin(),
+               (kernels.at(symbol).*sizes).end());
   return join(all, " and ");
 }

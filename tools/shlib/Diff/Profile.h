@@ -17,12 +17,18 @@ public:
 
   llvm::StringRef getPath() const { return path; }
   bool isEmpty() const { return kernels.empty(); }
-  bool hasRun(llvm::StringRef kernel) const { return !getSymbols(kernel).empty(); }
+  bool hasRun(llvm::StringRef kernel) const {
+    return !getSymbols(kernel).empty();
+  }
 
   /// Return the sizes with which `kernel` was launched, such as "4x2x1 and
   /// 8x2x1", or nothing if the trace does not say.
-  std::string getGrids(llvm::StringRef kernel) const { return list(kernel, &Launches::grids); }
-  std::string getBlocks(llvm::StringRef kernel) const { return list(kernel, &Launches::blocks); }
+  std::string getGrids(llvm::StringRef kernel) const {
+    return list(kernel, &Launches::grids);
+  }
+  std::string getBlocks(llvm::StringRef kernel) const {
+    return list(kernel, &Launches::blocks);
+  }
 
 private:
   struct Launches {
@@ -30,7 +36,8 @@ private:
   };
 
   std::vector<std::string> getSymbols(llvm::StringRef kernel) const;
-  std::string list(llvm::StringRef kernel, std::set<std::string> Launches::*sizes) const;
+  std::string list(llvm::StringRef kernel,
+                   std::set<std::string> Launches::*sizes) const;
 
   std::string path;
   llvm::StringMap<Launches> kernels;

@@ -18,9 +18,11 @@ struct Comparison {
 };
 
 /// Prints a checklist, in colours if `os` has them.
-void printChecklist(llvm::raw_ostream &os, llvm::ArrayRef<Comparison> comparisons, bool isStrict);
+void printChecklist(llvm::raw_ostream &os,
+                    llvm::ArrayRef<Comparison> comparisons, bool isStrict);
 
-void printJson(llvm::raw_ostream &os, llvm::ArrayRef<Comparison> comparisons, bool isStrict);
+void printJson(llvm::raw_ostream &os, llvm::ArrayRef<Comparison> comparisons,
+               bool isStrict);
 
 } // namespace tilering::diff
 

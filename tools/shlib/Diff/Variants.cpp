@@ -23,8 +23,10 @@ namespace path = llvm::sys::path;
 // Reading
 //===----------------------------------------------------------------------===//
 
-static Error readFile(Input &input, const std::string &file, MLIRContext &context) {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> contents = readSource(file);
+static Error readFile(Input &input, const std::string &file,
+                      MLIRContext &context) {
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> contents =
+      readSource(file);
   if (!contents)
     return contents.takeError();
   OwningOpRef<ModuleOp> module;
@@ -58,8 +60,9 @@ static llvm::Expected<std::vector<std::string>> listDumps(StringRef folder) {
   if (code)
     return llvm::createFileError(folder, code);
   if (files.empty())
-    return createStringError(folder + " has no file that ends in .tileirbc, .tilebc, .bc, "
-                                      ".mlir or .mlirbc");
+    return createStringError(
+        folder + " has no file that ends in .tileirbc, .tilebc, .bc, "
+                 ".mlir or .mlirbc");
   llvm::sort(files);
   return files;
 }
@@ -81,12 +84,15 @@ Error diff::readVariants(Input &input, MLIRContext &context) {
 // Picking
 //===----------------------------------------------------------------------===//
 
-static StringRef getName(Variant variant) { return variant.kernel.getSymName(); }
+static StringRef getName(Variant variant) {
+  return variant.kernel.getSymName();
+}
 
 /// Returns the name without the signature that cuTile Python appends.
 static StringRef getBaseName(const Variant &variant) {
   auto [base, signature] = getName(variant).rsplit("_K");
-  return signature.size() > 1 && llvm::isDigit(signature[1]) ? base : getName(variant);
+  return signature.size() > 1 && llvm::isDigit(signature[1]) ? base
+                                                             : getName(variant);
 }
 
 static std::string getFullName(const Variant &variant) {
@@ -100,7 +106,8 @@ static std::string list(ArrayRef<Variant> variants) {
   return text;
 }
 
-static std::vector<Variant> findEntry(ArrayRef<Variant> variants, StringRef entry) {
+static std::vector<Variant> findEntry(ArrayRef<Variant> variants,
+                                      StringRef entry) {
   std::vector<Variant> exact, alike;
   for (const Variant &variant : variants) {
     if (entry == getName(variant) || entry == getFullName(variant))
@@ -111,9 +118,13 @@ static std::vector<Variant> findEntry(ArrayRef<Variant> variants, StringRef entr
   return exact.empty() ? alike : exact;
 }
 
-static llvm::Expected<std::vector<Variant>> narrow(const Input &input) {
+static llvm::Expected<std::vector<Variant>> narrow(const Input &input,
+                                                   const Input &other) {
   std::vector<Variant> variants = input.variants;
-  if (!input.entry.empty()) {
+  // One entry for both sides may be meant for the side that has a choice.
+  bool isForOther = variants.size() == 1 && input.entry == other.entry &&
+                    !findEntry(other.variants, other.entry).empty();
+  if (!input.entry.empty() && !isForOther) {
     variants = findEntry(variants, input.entry);
     if (variants.empty())
       return createStringError(input.path + " has no kernel '" + input.entry +
@@ -123,19 +134,23 @@ static llvm::Expected<std::vector<Variant>> narrow(const Input &input) {
   if (!input.profile || input.profile->isEmpty())
     return variants;
   std::vector<Variant> launched;
-  llvm::copy_if(variants, std::back_inserter(launched), [&](const Variant &variant) {
-    return input.profile->hasRun(getName(variant));
-  });
+  llvm::copy_if(variants, std::back_inserter(launched),
+                [&](const Variant &variant) {
+                  return input.profile->hasRun(getName(variant));
+                });
   if (launched.empty())
-    return createStringError(input.profile->getPath() + " has no launch of these kernels of " +
+    return createStringError(input.profile->getPath() +
+                             " has no launch of these kernels of " +
                              input.path + ":" + list(variants));
   return launched;
 }
 
-llvm::Expected<std::vector<Both<Variant>>> diff::pairVariants(const Both<Input> &inputs) {
+llvm::Expected<std::vector<Both<Variant>>>
+diff::pairVariants(const Both<Input> &inputs) {
   Both<std::vector<Variant>> left;
   for (Side side : sides)
-    if (Error error = narrow(inputs[side]).moveInto(left[side]))
+    if (Error error =
+            narrow(inputs[side], inputs[getOther(side)]).moveInto(left[side]))
       return error;
   if (left[Old].size() == 1 && left[New].size() == 1)
     return std::vector<Both<Variant>>{{left[Old].front(), left[New].front()}};
@@ -146,14 +161,16 @@ llvm::Expected<std::vector<Both<Variant>>> diff::pairVariants(const Both<Input> 
     byName.try_emplace(getBaseName(variant), variant);
   std::vector<Both<Variant>> pairs;
   for (const Variant &variant : left[Old]) {
-    if (auto partner = byName.find(getBaseName(variant)); partner != byName.end()) {
+    if (auto partner = byName.find(getBaseName(variant));
+        partner != byName.end()) {
       pairs.push_back({variant, partner->second});
       byName.erase(partner);
     }
   }
   if (pairs.size() == left[Old].size() && pairs.size() == left[New].size())
     return pairs;
-  return createStringError("there are several kernels to choose from; pick with --entry\n" +
-                           inputs[Old].path + " has:" + list(left[Old]) + "\n" +
-                           inputs[New].path + " has:" + list(left[New]));
+  return createStringError(
+      "there are several kernels to choose from; pick with --entry\n" +
+      inputs[Old].path + " has:" + list(left[Old]) + "\n" + inputs[New].path +
+      " has:" + list(left[New]));
 }

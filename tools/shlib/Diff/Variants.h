@@ -25,13 +25,14 @@ struct Input {
   std::vector<Variant> variants;
 };
 
-/// Fills the variants of `input`, with their calls inlined. What is wrong within
-/// a file is also a diagnostic.
+/// Fills the variants of `input`, with their calls inlined. What is wrong
+/// within a file is also a diagnostic.
 llvm::Error readVariants(Input &input, mlir::MLIRContext &context);
 
 /// Returns the pairs to compare. If that would take a guess, the error lists
 /// the choices.
-llvm::Expected<std::vector<Both<Variant>>> pairVariants(const Both<Input> &inputs);
+llvm::Expected<std::vector<Both<Variant>>>
+pairVariants(const Both<Input> &inputs);
 
 } // namespace tilering::diff
 

@@ -9,7 +9,9 @@ using namespace tilering::tile;
 
 LogicalResult RoundedOp::verify() {
   RoundedKind kind = getKind();
-  size_t count = kind == RoundedKind::Sqrt ? 1 : kind == RoundedKind::Fma ? 3 : 2;
+  size_t count = kind == RoundedKind::Sqrt  ? 1
+                 : kind == RoundedKind::Fma ? 3
+                                            : 2;
   if (getInputs().size() != count)
     return emitOpError() << "needs " << count
                          << (count == 1 ? " operand" : " operands") << " for '"

@@ -7,9 +7,11 @@ using namespace mlir;
 using namespace tilering;
 using namespace tilering::tile;
 
-void TokenOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+void TokenOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
   if (getAfter().empty())
-    effects.emplace_back(MemoryEffects::Allocate::get(), getOperation()->getOpResult(0));
+    effects.emplace_back(MemoryEffects::Allocate::get(),
+                         getOperation()->getOpResult(0));
 }
 
 void OrderedOp::build(OpBuilder &builder, OperationState &state,

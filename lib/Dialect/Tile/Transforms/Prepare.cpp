@@ -78,8 +78,8 @@ static LogicalResult checkOp(Operation *op) {
           LLVM::IntToPtrOp, LLVM::LoadOp, LLVM::PtrToIntOp, LLVM::StoreOp,
           memref::CastOp, memref::CollapseShapeOp,
           memref::ExtractStridedMetadataOp, memref::LoadOp,
-          memref::ReinterpretCastOp,
-          memref::StoreOp, memref::SubViewOp, tensor::SplatOp>(op))
+          memref::ReinterpretCastOp, memref::StoreOp, memref::SubViewOp,
+          tensor::SplatOp>(op))
     return success();
   return op->emitOpError("cannot be lowered inside a kernel");
 }
@@ -206,8 +206,9 @@ struct PreparePass : tile::impl::TilePreparePassBase<PreparePass> {
       return kernel.emitError("only --tile-add-variants may set 'variant_of'");
     flattenArguments(kernel);
     forgetOffsets(kernel);
-    if (failed(checkArguments(kernel)) || failed(dropTokens(kernel)) || failed(checkRegions(kernel, 0)) ||
-        failed(checkPointers(kernel)) || failed(checkLaunch(kernel)))
+    if (failed(checkArguments(kernel)) || failed(dropTokens(kernel)) ||
+        failed(checkRegions(kernel, 0)) || failed(checkPointers(kernel)) ||
+        failed(checkLaunch(kernel)))
       return failure();
 
     int64_t warps = kernel.getWarps().value_or(getDefaultWarps(kernel));

@@ -1,0 +1,26 @@
+"""The bytecode that the execution tests import, as seeds for the fuzzer."""
+
+import unittest
+from unittest import mock
+
+import other_front_ends
+import test_kernels
+import test_operations
+from cutile import ImportTest
+
+
+def collect():
+    """Goes through the tests without compiling or running their kernels."""
+    files = [other_front_ends.hash_by_pointers(), other_front_ends.copy_by_views()]
+
+    def keep(_, bytecode, *__):
+        if isinstance(bytecode, bytes):
+            files.append(bytecode)
+        return []
+
+    with mock.patch.object(ImportTest, "runs_of", keep):
+        for module in (test_kernels, test_operations):
+            unittest.defaultTestLoader.loadTestsFromModule(module).run(
+                unittest.TestResult()
+            )
+    return list(dict.fromkeys(files))
