@@ -22,13 +22,14 @@ bool diff::isHint(Operation *op, StringRef name) {
          kernel.getArgNamesAttrName(), kernel.getArgAttrsAttrName(),
          kernel.getResAttrsAttrName()},
         name);
-  return name == tile::hintsAttrName || isa<tile::LoadOp, tile::StoreOp>(op);
+  return name == tile::targetHintsAttrName ||
+         isa<tile::LoadOp, tile::StoreOp>(op);
 }
 
 static Hints getHints(Operation *op, StringRef target) {
   Hints hints;
   if (auto byArchitecture =
-          op->getAttrOfType<DictionaryAttr>(tile::hintsAttrName)) {
+          op->getAttrOfType<DictionaryAttr>(tile::targetHintsAttrName)) {
     for (NamedAttribute architecture : byArchitecture) {
       for (NamedAttribute hint :
            cast<DictionaryAttr>(architecture.getValue())) {
@@ -47,7 +48,7 @@ static Hints getHints(Operation *op, StringRef target) {
   }
   for (NamedAttribute own : op->getAttrDictionary()) {
     StringRef name = own.getName();
-    if (isHint(op, name) && name != tile::hintsAttrName &&
+    if (isHint(op, name) && name != tile::targetHintsAttrName &&
         name != tile::unpaddedAttrName && name != "operandSegmentSizes")
       hints[name] = {{anyArchitecture, own.getValue()}};
   }

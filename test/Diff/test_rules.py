@@ -127,7 +127,7 @@ class RuleTest(DiffTest):
         )
         self.assert_only("launch-hint", PRODUCT, hinted("cluster = 2"))
         everywhere = changed(
-            "occupancy = 2", "tile.hints = {default = {occupancy = 2}}"
+            "occupancy = 2", "tile.target_hints = {default = {occupancy = 2}}"
         )
         on_one = edit(everywhere, "default", "sm_120")
         self.assert_same(PRODUCT, everywhere)
@@ -513,7 +513,7 @@ class RuleTest(DiffTest):
         )
 
     def test_dimension_factor(self):
-        factor = "tile.hints = {default = {tensor_dim_factor = 2}}"
+        factor = "tile.target_hints = {default = {tensor_dim_factor = 2}}"
         self.assert_rule("dimension-factor", hinted(factor), PRODUCT)
         self.assert_rule(
             "dimension-factor",
@@ -525,7 +525,7 @@ class RuleTest(DiffTest):
     def test_warp_count(self):
         traces = self.get_traces([4, 2, 1], [256, 1, 1])
         self.assert_rule("warp-count", PRODUCT, hinted("warps = 8"), *traces)
-        theirs = hinted("tile.hints = {default = {simt_num_warps_in_cta = 8}}")
+        theirs = hinted("tile.target_hints = {default = {simt_num_warps_in_cta = 8}}")
         self.assert_rule("warp-count", theirs, PRODUCT)
         self.assert_only("block-size", theirs, hinted("warps = 4"))
 

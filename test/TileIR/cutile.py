@@ -83,9 +83,10 @@ class ImportTest(common.KernelTest):
         arguments = [x for x in values if isinstance(x, np.ndarray | np.generic)]
         return self.runs_of(bytecode, grid, *arguments)
 
-    def runs_of(self, bytecode, grid, *arguments):
-        for self.variant in self.targets:
-            compiled = harness.compile_kernel(bytecode, self.variant)
+    def runs_of(self, bytecode, grid, *arguments, flags=()):
+        for target in self.targets:
+            self.variant = target
+            compiled = harness.compile_kernel(bytecode, target, flags=flags)
             yield compiled.run(*arguments, grid=grid)
 
     def assert_refused(self, bytecode, pattern):

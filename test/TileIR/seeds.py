@@ -13,7 +13,7 @@ def collect():
     """Goes through the tests without compiling or running their kernels."""
     files = [other_front_ends.hash_by_pointers(), other_front_ends.copy_by_views()]
 
-    def keep(_, bytecode, *__):
+    def keep(_, bytecode, *__, **___):
         if isinstance(bytecode, bytes):
             files.append(bytecode)
         return []

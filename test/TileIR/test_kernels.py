@@ -79,6 +79,28 @@ class ProductTest(ImportTest):
             self.assert_equal(c, start + product(a, b))
             self.assert_equal(left, locks)
 
+    def test_operands_too_large_for_rings_take_turns(self):
+        @ct.kernel
+        def kernel(a, b, c):
+            total = ct.zeros((16, 128), ct.float32)
+            for step in range(0, ct.num_tiles(a, 1, (16, 256)), 2):
+                for half in ct.static_iter(range(2)):
+                    left = ct.load(a, (0, step + half), (16, 256))
+                    total = ct.mma(
+                        left, ct.load(b, (step + half, 0), (256, 128)), total
+                    )
+            ct.store(c, (0, 0), total)
+
+        a, b = integers(16, 1024), integers(1024, 128)
+        bytecode = export(kernel, [array(ct.float16, 2)] * 2 + [array(ct.float32, 2)])
+        self.variant = "sm_120a"
+        compiled = harness.compile_kernel(
+            bytecode, self.variant, allow_warning="spills"
+        )
+        self.assert_equal(
+            compiled.run(a, b, garbage(16, 128), grid=(1,))[2], product(a, b)
+        )
+
     def test_attention(self):
         q, k, v = (uniform(2, 2, 150, 64, dtype=np.float16) for _ in range(3))
         scores = np.where(np.tri(150), product(q, k.swapaxes(2, 3)) / 8, -np.inf)
@@ -170,11 +192,9 @@ class RowTest(ImportTest):
     def test_transpose_with_a_fixed_grid(self):
         x = uniform(50, 70)
         bytecode = export(kernels.transpose, [array(ct.float32, 2)] * 2 + [32, 64])
-        for self.variant in self.targets:
-            kernel = harness.compile_kernel(
-                bytecode, self.variant, flags=["--grid=2,2"]
-            )
-            self.assert_equal(kernel.run(x, garbage(70, 50))[1], x.T)
+        arguments = x, garbage(70, 50)
+        for _, y in self.runs_of(bytecode, None, *arguments, flags=["--grid=2,2"]):
+            self.assert_equal(y, x.T)
 
     def test_the_text_compiles_again(self):
         x = uniform(50, 70)

@@ -172,3 +172,18 @@ void tilering::emitStoreIf(ImplicitLocOpBuilder &b, Value condition,
           " [$1], " + listOperands(2, inputs.size() - 2) + ";",
       /*updated=*/{}, inputs);
 }
+
+Value tilering::emitFloatInstruction(ImplicitLocOpBuilder &b, StringRef name,
+                                     ValueRange operands) {
+  Type type = operands.front().getType();
+  SmallVector<StringRef> constraints(1 + operands.size(),
+                                     type.isF32() ? "f" : "d");
+  std::string list = listOperands(0, constraints.size());
+  return LLVM::InlineAsmOp::create(
+             b, type, operands,
+             (name + " " + StringRef(list).trim("{}") + ";").str(),
+             "=" + llvm::join(constraints, ","), /*has_side_effects=*/false,
+             /*is_align_stack=*/false, LLVM::TailCallKind::None,
+             /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr)
+      .getRes();
+}

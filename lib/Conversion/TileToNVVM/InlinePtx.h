@@ -46,6 +46,12 @@ llvm::SmallVector<mlir::Value> emitLoadIf(mlir::ImplicitLocOpBuilder &b,
 void emitStoreIf(mlir::ImplicitLocOpBuilder &b, mlir::Value condition,
                  mlir::Value pointer, mlir::ValueRange elements);
 
+/// An instruction such as `add.rm.ftz.f32`, whose result and operands have one
+/// type. LLVM would make plain arithmetic of the intrinsics of some.
+mlir::Value emitFloatInstruction(mlir::ImplicitLocOpBuilder &b,
+                                 llvm::StringRef name,
+                                 mlir::ValueRange operands);
+
 } // namespace tilering
 
 #endif // TILERING_LIB_CONVERSION_TILETONVVM_INLINEPTX_H

@@ -1,7 +1,7 @@
 //===- Rounded.cpp - Arithmetic with modifiers ----------------------------===//
 
+#include "TileToNVVM/InlinePtx.h"
 #include "TileToNVVM/Patterns.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace tilering;
@@ -39,7 +39,6 @@ static std::string getInstruction(tile::RoundedOp op) {
   return text + (getElementTypeOrSelf(op.getType()).isF32() ? ".f32" : ".f64");
 }
 
-/// LLVM would fold or fuse the intrinsics of some of these forms.
 static Value emitInstruction(ImplicitLocOpBuilder &b, tile::RoundedOp op,
                              ValueRange inputs) {
   // PTX has no `.NaN` for f64, where no modifier changes an extremum either.
@@ -49,18 +48,7 @@ static Value emitInstruction(ImplicitLocOpBuilder &b, tile::RoundedOp op,
   if (type.isF64() && op.getKind() == RoundedKind::Minimum)
     return arith::MinimumFOp::create(b, inputs[0], inputs[1]);
 
-  std::string constraint = type.isF32() ? "f" : "d";
-  std::string text = getInstruction(op) + " $0", constraints = "=" + constraint;
-  for (size_t number : llvm::seq_inclusive<size_t>(1, inputs.size())) {
-    text += ", $" + std::to_string(number);
-    constraints += "," + constraint;
-  }
-  return LLVM::InlineAsmOp::create(
-             b, type, inputs, text + ";", constraints,
-             /*has_side_effects=*/false, /*is_align_stack=*/false,
-             LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
-             /*operand_attrs=*/nullptr)
-      .getRes();
+  return emitFloatInstruction(b, getInstruction(op), inputs);
 }
 
 static Results lowerRounded(ThreadBuilder &b, tile::RoundedOp op,

@@ -120,7 +120,7 @@ void Translator::keepHints(Operation *op, const tileir::Attribute *hints) {
       byArchitecture.set(architecture.name, b.getDictionaryAttr(converted));
   }
   if (!byArchitecture.empty())
-    op->setAttr(tile::hintsAttrName, b.getDictionaryAttr(byArchitecture));
+    op->setAttr(tile::targetHintsAttrName, b.getDictionaryAttr(byArchitecture));
 }
 
 //===----------------------------------------------------------------------===//

@@ -7,7 +7,7 @@ using namespace tilering;
 using namespace tilering::tile;
 
 Attribute tile::findHint(Operation *op, StringRef name, StringRef target) {
-  auto byArchitecture = op->getAttrOfType<DictionaryAttr>(hintsAttrName);
+  auto byArchitecture = op->getAttrOfType<DictionaryAttr>(targetHintsAttrName);
   if (!byArchitecture)
     return {};
   for (StringRef architecture : {target, target.rtrim('a'), {"default"}})
@@ -29,7 +29,7 @@ static LogicalResult verifyHints(Operation *op, Attribute attribute) {
         return !isa<DictionaryAttr>(entry.getValue());
       }))
     return op->emitOpError() << "needs a dictionary for each architecture in '"
-                             << hintsAttrName << "'";
+                             << targetHintsAttrName << "'";
   for (NamedAttribute entry : byArchitecture) {
     for (NamedAttribute hint : cast<DictionaryAttr>(entry.getValue())) {
       StringRef name = hint.getName();
@@ -46,7 +46,7 @@ static LogicalResult verifyHints(Operation *op, Attribute attribute) {
 
 LogicalResult TileDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
-  if (attribute.getName() == hintsAttrName)
+  if (attribute.getName() == targetHintsAttrName)
     return verifyHints(op, attribute.getValue());
   return success();
 }

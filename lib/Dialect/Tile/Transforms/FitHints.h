@@ -1,7 +1,8 @@
 //===- FitHints.h - Hints that may not fit ----------------------*- C++ -*-===//
 //
-// `tile.hints` were tuned for another compiler, whose blocks need other amounts
-// of registers and shared memory. They must not make a kernel fail or spill.
+// `tile.target_hints` were tuned for another compiler, whose blocks need other
+// amounts of registers and shared memory. They must not make a kernel fail or
+// spill.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,12 +13,12 @@
 
 namespace tilering::tile {
 
-/// Returns the warps that `tile.hints` asks for if the kernel's tiles fit their
-/// registers, and else `fallback`.
+/// Returns the warps that `tile.target_hints` asks for if the kernel's tiles
+/// fit their registers, and else `fallback`.
 int64_t fitWarps(KernelOp kernel, const Chip &chip, int64_t fallback);
 
-/// Returns the highest occupancy, up to what `tile.hints` asks for, that leaves
-/// a block of `warps` room for the kernel's tiles.
+/// Returns the highest occupancy, up to what `tile.target_hints` asks for, that
+/// leaves a block of `warps` room for the kernel's tiles.
 int64_t fitOccupancy(KernelOp kernel, const Chip &chip, int64_t warps);
 
 } // namespace tilering::tile

@@ -149,7 +149,7 @@ tile.kernel @scan_result() {
 
 tile.kernel @yield_from_a_branch(%x: f32) {
   scf.execute_region {
-    // expected-error @below {{expects parent op to be one of 'tile.fusion, tile.reduce, tile.scan, tile.scope'}}
+    // expected-error @below {{expects parent op to be one of 'tile.fusion, tile.ordered, tile.reduce, tile.scan, tile.scope'}}
     tile.yield %x : f32
   }
 }

@@ -27,12 +27,12 @@ namespace tilering::tile {
 
 /// The discardable attributes that the dialect's description lists.
 inline constexpr llvm::StringLiteral alignmentAttrName = "tile.alignment";
-inline constexpr llvm::StringLiteral hintsAttrName = "tile.hints";
+inline constexpr llvm::StringLiteral targetHintsAttrName = "tile.target_hints";
 inline constexpr llvm::StringLiteral stridedAttrName = "tile.strided";
 inline constexpr llvm::StringLiteral unpaddedAttrName = "tile.unpadded";
 
-/// Returns the entry `name` of the `tile.hints` of `op` for a target such as
-/// "sm_90a" or "sm_90", or else the default one, or else null.
+/// Returns the entry `name` of the `tile.target_hints` of `op` for a target
+/// such as "sm_90a" or "sm_90", or else the default one, or else null.
 mlir::Attribute findHint(mlir::Operation *op, llvm::StringRef name,
                          llvm::StringRef target);
 

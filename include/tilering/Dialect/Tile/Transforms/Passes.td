@@ -23,7 +23,7 @@ def TilePreparePass : Pass<"tile-prepare", "::tilering::tile::KernelOp"> {
     Refuses ops and types that later passes cannot lower, replaces each
     aggregate argument with its fields, and replaces the order of tokens with
     program order. Records the target, the number of warps and what fits of
-    `tile.hints` on the kernel, where those passes read them. The options
+    `tile.target_hints` on the kernel, where those passes read them. The options
     override the kernel's hints.
   }];
   let options = [
