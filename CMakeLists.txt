@@ -23,13 +23,14 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(TileRingDependencies)
-include(AddTileRing)
 
 if(TILERING_BUILD_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link,address,undefined
     -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+include(AddTileRing)
 
 if(TILERING_BUILD_COMPILER)
   add_subdirectory(docs)

@@ -10,7 +10,7 @@ from cutile import ImportTest
 
 
 def collect():
-    """Goes through the tests without compiling or running their kernels."""
+    """Goes through the tests without running their kernels."""
     files = [other_front_ends.hash_by_pointers(), other_front_ends.copy_by_views()]
 
     def keep(_, bytecode, *__, **___):
@@ -18,7 +18,14 @@ def collect():
             files.append(bytecode)
         return []
 
-    with mock.patch.object(ImportTest, "runs_of", keep):
+    def keep_and_stop(bytecode, *_, **__):
+        files.append(bytecode)
+        raise unittest.SkipTest
+
+    with (
+        mock.patch.object(ImportTest, "runs_of", keep),
+        mock.patch("harness.compile_kernel", keep_and_stop),
+    ):
         for module in (test_kernels, test_operations):
             unittest.defaultTestLoader.loadTestsFromModule(module).run(
                 unittest.TestResult()

@@ -1,6 +1,7 @@
 # RUN: %python %s
 """What an import keeps, what it refuses, and kernels of other front ends."""
 
+import inspect
 import re
 import unittest
 
@@ -21,6 +22,11 @@ VECTOR = array(ct.float32, 1)
 def get_parameters(text):
     (parameters,) = re.findall(r"tile.kernel @\w+\((.*)\) (?:attr|\{)", text)
     return re.findall(r"%\w+: (memref<.*?>+|\w+)", parameters)
+
+
+def find_line(kernel, text):
+    lines, first = inspect.getsourcelines(kernel._pyfunc)
+    return first + next(i for i, line in enumerate(lines) if text in line)
 
 
 class KeptTest(ImportTest):
@@ -62,7 +68,7 @@ class KeptTest(ImportTest):
         self.assertRegex(text, r"%cst = arith.constant 0x7FC00000")
         self.assertIn("{default = {latency = 3 : i64, tma = false}}", text)
         self.assertRegex(text, r"tile.ordered after %(token|\d+) { tile.store")
-        line = kernel._pyfunc.__code__.co_firstlineno + 3
+        line = find_line(kernel, "ct.load")
         self.assertIn(f'test_import.py":{line}:', text)
         self.assertRegex(emit(text.encode(), level="ptx"), rf"\.loc\s+1 {line} ")
 
@@ -156,7 +162,7 @@ class RefusedTest(ImportTest):
         listed = ct.compilation.ListConstraint(
             VECTOR, alias_groups=(), elements_may_alias=False
         )
-        line = kernel._pyfunc.__code__.co_firstlineno + 2
+        line = find_line(kernel, "ct.store")
         self.assert_refused(
             export(kernel, [listed]),
             rf"test_import.py:{line}:\d+: error: the Tile IR op 'int_to_ptr' .* not supported",

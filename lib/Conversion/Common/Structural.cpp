@@ -55,3 +55,17 @@ void tilering::populateStructuralConversions(const TypeConverter &converter,
   target.addDynamicallyLegalOp<arith::SelectOp, ring::RoleOp>(
       [&](Operation *op) { return converter.isLegal(op); });
 }
+
+LogicalResult tilering::convertWhole(Operation *root,
+                                     const ConversionTarget &target,
+                                     RewritePatternSet patterns) {
+  // The folder of `memref.extract_strided_metadata` makes ops behind the
+  // driver's back.
+  ConversionConfig config{.foldingMode = DialectConversionFoldingMode::Never};
+  if (failed(applyFullConversion(root, target, std::move(patterns), config)))
+    return failure();
+  SmallVector<UnrealizedConversionCastOp> casts;
+  root->walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
+  reconcileUnrealizedCasts(casts);
+  return success();
+}

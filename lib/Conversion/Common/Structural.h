@@ -13,6 +13,11 @@ void populateStructuralConversions(const mlir::TypeConverter &converter,
                                    mlir::RewritePatternSet &patterns,
                                    mlir::ConversionTarget &target);
 
+/// Converts all that is in `root`, and removes the casts that this leaves.
+mlir::LogicalResult convertWhole(mlir::Operation *root,
+                                 const mlir::ConversionTarget &target,
+                                 mlir::RewritePatternSet patterns);
+
 } // namespace tilering
 
 #endif // TILERING_LIB_CONVERSION_COMMON_STRUCTURAL_H

@@ -1,6 +1,7 @@
 //===- HostToLLVM.cpp - Host functions in the LLVM dialect ----------------===//
 
 #include "Common/HostFunctions.h"
+#include "Common/Structural.h"
 #include "Common/TakePatterns.h"
 #include "HostToLLVM/Deallocate.h"
 #include "HostToLLVM/Export.h"
@@ -70,13 +71,7 @@ static LogicalResult convertToLLVM(ModuleOp module,
 
   LLVMConversionTarget target(*context);
   target.addLegalOp<ModuleOp>();
-  ConversionConfig config{.foldingMode = DialectConversionFoldingMode::Never};
-  if (failed(applyFullConversion(module, target, std::move(patterns), config)))
-    return failure();
-  SmallVector<UnrealizedConversionCastOp> casts;
-  module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
-  reconcileUnrealizedCasts(casts);
-  return success();
+  return convertWhole(module, target, std::move(patterns));
 }
 
 static LogicalResult checkIsReady(func::FuncOp function, ModuleOp module) {

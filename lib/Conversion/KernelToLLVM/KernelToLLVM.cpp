@@ -1,5 +1,6 @@
 //===- KernelToLLVM.cpp - Kernels as LLVM functions -----------------------===//
 
+#include "Common/Structural.h"
 #include "Common/TakePatterns.h"
 #include "KernelToLLVM/Outline.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -148,15 +149,8 @@ static LogicalResult convertToLLVM(gpu::GPUModuleOp module) {
   target.addLegalDialect<NVVM::NVVMDialect>();
   target.addLegalOp<gpu::GPUModuleOp>();
   target.addIllegalOp<NVVM::WgmmaMmaAsyncOp>(); // It has no intrinsic.
-  // The folder of `memref.extract_strided_metadata` makes ops behind the
-  // driver's back.
-  ConversionConfig config{.foldingMode = DialectConversionFoldingMode::Never};
-  if (failed(applyFullConversion(module, target, std::move(patterns), config)))
+  if (failed(convertWhole(module, target, std::move(patterns))))
     return failure();
-
-  SmallVector<UnrealizedConversionCastOp> casts;
-  module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
-  reconcileUnrealizedCasts(casts);
 
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     hoistAllocations(function);

@@ -43,6 +43,39 @@ private:
 };
 } // namespace
 
+static Value skipViews(Value tensor) {
+  while (isa_and_nonnull<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp, tensor::ExtractSliceOp>(
+      tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
+/// Some ops run where their results are used. If one reads a memref, which may
+/// be written by then, it gets a copy.
+static void copyBeforeWrites(func::FuncOp function) {
+  SmallVector<OpOperand *> reads;
+  size_t endangered = 0;
+  function.walk([&](Operation *op) {
+    if (!op->getNumRegions() && mayWrite(op))
+      endangered = reads.size();
+    if (isInKernel(op) || isa<linalg::FillOp>(op) ||
+        !(isa<tensor::ExtractOp>(op) || isRecomputed(op)))
+      return;
+    for (OpOperand &operand : op->getOpOperands())
+      if (skipViews(operand.get()).getDefiningOp<bufferization::ToTensorOp>())
+        reads.push_back(&operand);
+  });
+  for (OpOperand *read : ArrayRef(reads).take_front(endangered)) {
+    ImplicitLocOpBuilder b(read->getOwner()->getLoc(), read->getOwner());
+    Value tensor = read->get();
+    Value empty =
+        tensor::EmptyOp::create(b, tensor::getMixedSizes(b, b.getLoc(), tensor),
+                                getElementTypeOrSelf(tensor));
+    read->set(linalg::CopyOp::create(b, tensor, empty).getResult(0));
+  }
+}
+
 Fuser::Fuser(func::FuncOp function) {
   function.walk([&](Operation *op) {
     unsigned position = order.size() + 1;
@@ -113,10 +146,7 @@ bool Fuser::canOverwrite(Value tensor, Operation *root,
       (tensor.getParentBlock() != root->getBlock() &&
        isa<LoopLikeOpInterface>(root->getParentOp())))
     return false;
-  while (isa_and_nonnull<tensor::CastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp, tensor::ExtractSliceOp>(
-      tensor.getDefiningOp()))
-    tensor = tensor.getDefiningOp()->getOperand(0);
+  tensor = skipViews(tensor);
   return !isReadOnlyArgument(tensor) && !matchPattern(tensor, m_Constant());
 }
 
@@ -210,6 +240,7 @@ namespace {
 struct FusePass : tilering::impl::FusePassBase<FusePass> {
   void runOnOperation() override {
     for (func::FuncOp function : getHostFunctions(getOperation())) {
+      copyBeforeWrites(function);
       Fuser(function).fuse(function.front());
       arrangeDestinations(function);
     }

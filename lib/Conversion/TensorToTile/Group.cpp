@@ -21,9 +21,7 @@ static bool reshapesInKernel(Operation *op) {
          op->getOperand(0).getParentRegion()->getParentOfType<scf::ForallOp>();
 }
 
-/// Returns true if every user of `op` is to compute it again: it costs nothing,
-/// or no array can hold its elements.
-static bool isRecomputed(Operation *op) {
+bool fusion::isRecomputed(Operation *op) {
   if (isa<linalg::FillOp, tensor::EmptyOp>(op))
     return true;
   auto structured = dyn_cast<linalg::LinalgOp>(op);

@@ -90,6 +90,10 @@ private:
   llvm::SmallVector<int64_t> kept;
 };
 
+/// Returns true if every user of `op` is to compute it again: it costs nothing,
+/// or no array can hold its elements.
+bool isRecomputed(mlir::Operation *op);
+
 } // namespace tilering::fusion
 
 #endif // TILERING_LIB_CONVERSION_TENSORTOTILE_GROUP_H
