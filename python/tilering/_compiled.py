@@ -125,6 +125,16 @@ def _wrap(program: Program, lower: Callable[[str], str] | None) -> CompiledKerne
     return CompiledKernel(plan_directly(program), parameters, lower)
 
 
+def _read(path: os.PathLike[str]) -> Text:
+    contents = Path(path).read_bytes()
+    # The compiler gets the same bytes back.
+    errors = "surrogateescape" if contents.startswith(b"\x7fTileIR") else "strict"
+    try:
+        return Text(os.fspath(path), contents.decode(errors=errors))
+    except UnicodeDecodeError as error:
+        raise CompileError(f"{path}: error: not MLIR text: {error}") from None
+
+
 def compile(
     source: str | os.PathLike[str],
     target: str | None = None,
@@ -133,20 +143,14 @@ def compile(
     stages: int | None = None,
     warp_specialize: bool = True,
 ) -> CompiledKernel:
-    """Compiles MLIR: a `str` is its text, and a `Path` its file.
+    """Compiles MLIR: a `str` is its text, and a `Path` its file, or one of Tile IR.
 
     The default target is the simulator's. `entry` names the kernel if there are
     several. The other options are those of `tile-compile`.
     """
     from tilering import _build
 
-    if isinstance(source, str):
-        text = Text("<string>", source)
-    else:
-        try:
-            text = Text(os.fspath(source), Path(source).read_text(encoding="utf-8"))
-        except UnicodeDecodeError as error:
-            raise CompileError(f"{source}: error: not MLIR text: {error}") from None
+    text = Text("<string>", source) if isinstance(source, str) else _read(source)
     chip = target or _simulator.get_target()
 
     def lower(level: str) -> str:

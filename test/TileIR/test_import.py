@@ -3,7 +3,9 @@
 
 import inspect
 import re
+import tempfile
 import unittest
+from pathlib import Path
 
 import cuda.tile as ct
 import kernels
@@ -13,6 +15,7 @@ from assembler import WEAK, assemble, bc
 from cutile import ImportTest, array, common, emit, export, run_tool, scalar
 
 import harness
+import tilering
 
 MATRIX = array(ct.float16, 2, aligned=True)
 MATMUL = [MATRIX] * 3 + [64, 64, 32]
@@ -122,6 +125,13 @@ class KeptTest(ImportTest):
         self.assertEqual(
             run_tool("tile-diff", bytecode, "kernel.tileirbc").returncode, 0
         )
+
+    def test_python_reads_it(self):
+        file = Path(self.enterContext(tempfile.TemporaryDirectory()), "axpy.tileirbc")
+        file.write_bytes(export(kernels.axpy, [VECTOR, VECTOR, scalar(ct.float32), 128]))
+        x, y = np.arange(200, dtype=np.float32), np.ones(200, np.float32)
+        tilering.compile(file)[(2,)](x, y, 2.0)
+        np.testing.assert_array_equal(y, 2 * x + 1)
 
 
 class OtherFrontEndTest(ImportTest):
