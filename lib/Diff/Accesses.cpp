@@ -15,7 +15,7 @@ using namespace tilering::diff;
 /// No array has more elements along a dimension.
 static constexpr uint64_t maxSize = uint64_t{1} << 62;
 /// Bounds the searches through the accesses that one follows.
-static constexpr size_t maxNeighbours = 16;
+static constexpr size_t maxNeighbours = 64;
 
 //===----------------------------------------------------------------------===//
 // Views
@@ -106,7 +106,7 @@ void DataflowBuilder::addPlace(tile::CopyOpInterface copy, Term &access) {
   for (auto [position, index, extent] :
        llvm::zip_equal(positions, copy.getIndices(), extents))
     if (index.getType().isIndex())
-      position = integers.multiply(position, integers.getConstant(extent));
+      position = integers.getPosition(position, extent);
     else
       position = graph.getElementwise(
           {Kind::Other, "a list of positions", {position}});
@@ -180,7 +180,7 @@ void DataflowBuilder::noteMultiples(tile::CopyOpInterface copy) {
 // Accesses
 //===----------------------------------------------------------------------===//
 
-Term DataflowBuilder::getAccessTerm(Operation *op) {
+Term DataflowBuilder::getAccessTerm(Operation *op, Node *after) {
   Term term{Kind::Access, op->getName().getStringRef()};
   auto addPadding = [&](Value padding, Type element) {
     Node *value =
@@ -223,15 +223,17 @@ Term DataflowBuilder::getAccessTerm(Operation *op) {
         term.operands.push_back(get(atomic.getValue()));
         if (atomic.getExpected())
           term.operands.push_back(get(atomic.getExpected()));
-        term.detail =
-            builder.getStrArrayAttr({stringifyAtomicKind(atomic.getKind()),
-                                     stringifyMemoryOrder(atomic.getOrder())});
+        term.detail = builder.getStrArrayAttr(
+            {stringifyAtomicKind(atomic.getKind()),
+             stringifyMemoryOrder(atomic.getOrder()),
+             op->hasAttr(tile::blockScopeAttrName) ? "within the block" : ""});
       })
       .Default(
           [&](Operation *) { term = getTerm(op, get(op->getOperands())); });
+  term.kind = Kind::Access;
   term.operands.insert(term.operands.begin(),
-                       graph.getAspect(Rule::OtherHint, "the hints",
-                                       getAccessHints(op, target)));
+                       {after, graph.getAspect(Rule::OtherHint, "the hints",
+                                               getAccessHints(op, target))});
   return term;
 }
 
@@ -249,27 +251,24 @@ void DataflowBuilder::addEffect(Node *action, Attribute place) {
       graph.get({Kind::Effect, action->name, {guard, action}, place}));
 }
 
-Node *DataflowBuilder::addAccess(Operation *op, Term term, Node *after) {
-  term.kind = Kind::Access;
-  term.operands.insert(term.operands.begin(), after);
+Node *DataflowBuilder::addAccess(Operation *op, Term term) {
   Shape shape =
       op->getNumResults() ? getShape(op->getResultTypes()[0]) : Shape();
-  Node *node = graph.get(term, shape);
   if (onlyReads(op))
-    return node;
+    return graph.get(term, shape);
   // Two atomics that look the same return different values.
-  if (int64_t earlier = op->getNumResults() ? repeats[node]++ : 0) {
-    term.operands.push_back(integers.getConstant(earlier));
-    node = graph.get(term, shape);
+  if (op->getNumResults()) {
+    term.operands.push_back(guard);
+    term.operands.push_back(
+        integers.getConstant(repeats[graph.get(term, shape)]++));
   }
+  Node *node = graph.get(term, shape);
   SmallVector<Access, 2> accesses = roots.getAccesses(op);
   Node *array =
       accesses.empty() ? nullptr : flow.values.lookup(accesses.back().root);
-  addEffect(node,
-            array && array->kind == Kind::Parameter
-                ? builder.getArrayAttr(
-                      {builder.getStringAttr("to parameter"), array->detail})
-                : Attribute());
+  addEffect(node, array && array->kind == Kind::Parameter
+                      ? builder.getStringAttr("to " + describe(array))
+                      : Attribute());
   return node;
 }
 
@@ -286,8 +285,13 @@ static Nodes getMembers(Node *order) {
 Node *DataflowBuilder::join(Nodes accesses) {
   SetVector<Node *> members;
   DenseSet<Node *> implied;
-  for (Node *each : accesses)
-    members.insert_range(getMembers(each));
+  while (!accesses.empty()) {
+    Node *each = accesses.pop_back_val();
+    if (each->kind == Kind::Tokens)
+      accesses.append(each->operands);
+    else
+      members.insert_range(getMembers(each));
+  }
   for (Node *member : members)
     for (size_t steps = 0;
          member->kind == Kind::Access && steps < maxNeighbours; ++steps) {
@@ -301,6 +305,14 @@ Node *DataflowBuilder::join(Nodes accesses) {
                     .name = members.empty() ? "no access" : "several accesses",
                     .operands = Nodes(members.getArrayRef()),
                     .isUnordered = true});
+}
+
+/// A chain of joins is flattened once, at its end.
+Node *DataflowBuilder::translateToken(tile::TokenOp token) {
+  Nodes after = get(token.getAfter());
+  if (token->hasOneUse() && isa<tile::TokenOp>(*token->user_begin()))
+    return graph.create({Kind::Tokens, "tokens", after});
+  return join(after);
 }
 
 Node *DataflowBuilder::joinAll() {
@@ -338,32 +350,32 @@ std::optional<SetVector<Value>> DataflowBuilder::findWrites(Operation *op) {
   return result.wasInterrupted() ? std::nullopt : std::optional(written);
 }
 
-/// The operands of a `tile.store`, once it has its order.
+/// The first operands of a `tile.store`.
 enum StoreOperand : uint8_t { After, Hints, Array, Place, Extents };
 
-/// Returns true if two stores of tiles are a whole tile apart.
+/// Returns true if two stores of tiles of one argument are a whole tile apart.
+/// A view might have the same element in both places.
 static bool areApart(Integers &integers, const Term &store,
                      const Node *earlier) {
   if (earlier->kind != Kind::Access || earlier->name != store.name ||
-      earlier->operands[Array] != store.operands[Array - 1] ||
-      earlier->operands[Extents] != store.operands[Extents - 1])
+      store.operands[Array]->kind != Kind::Parameter ||
+      earlier->operands[Array] != store.operands[Array] ||
+      earlier->operands[Extents] != store.operands[Extents])
     return false;
-  return llvm::any_of(llvm::zip_equal(store.operands[Place - 1]->operands,
-                                      earlier->operands[Place]->operands,
-                                      cast<DenseI64ArrayAttr>(
-                                          earlier->operands[Extents]->detail)
-                                          .asArrayRef()),
-                      [&](auto dimension) {
-                        auto [here, there, extent] = dimension;
-                        std::optional<int64_t> gap =
-                            integers.add(here, there, -1)->getInteger();
-                        return gap && (*gap >= extent || *gap <= -extent);
-                      });
+  ArrayRef<int64_t> extents =
+      cast<DenseI64ArrayAttr>(store.operands[Extents]->detail);
+  for (auto [here, there, extent] :
+       llvm::zip_equal(store.operands[Place]->operands,
+                       earlier->operands[Place]->operands, extents))
+    if (std::optional<int64_t> gap =
+            integers.add(here, there, -1)->getInteger();
+        gap && (*gap >= extent || *gap <= -extent))
+      return true;
+  return false;
 }
 
 /// A read gives what the last write left, so nothing needs to follow a read.
 void DataflowBuilder::translateInProgramOrder(Operation *op) {
-  Term term = getAccessTerm(op);
   SmallVector<Access, 2> accesses = roots.getAccesses(op);
   if (isa<tile::PrintOp>(op))
     accesses = {{nullptr, /*isWrite=*/true}};
@@ -373,17 +385,18 @@ void DataflowBuilder::translateInProgramOrder(Operation *op) {
           : join(llvm::map_to_vector<3>(accesses, [&](const Access &access) {
               return history.get(access.root);
             }));
+  Term term = getAccessTerm(op, after);
   Nodes siblings = getMembers(after);
   if (isa<tile::StoreOp>(op) && accesses.size() == 1 && !siblings.empty() &&
       llvm::all_of(siblings, [&](Node *sibling) {
         return areApart(integers, term, sibling) &&
                sibling->operands[After] == siblings.front()->operands[After];
       }))
-    after = siblings.front()->operands[After];
+    term.operands[After] = siblings.front()->operands[After];
   else
     siblings.clear();
 
-  Node *node = addAccess(op, std::move(term), after);
+  Node *node = addAccess(op, std::move(term));
   siblings.push_back(node);
   if (isBarrier(op))
     history.barrier = node;
@@ -398,7 +411,7 @@ void DataflowBuilder::translateInProgramOrder(Operation *op) {
 
 void DataflowBuilder::translateOrdered(tile::OrderedOp op) {
   Node *after = op.getAfter() ? get(op.getAfter()) : join({});
-  Node *node = addAccess(op.getAccess(), getAccessTerm(op.getAccess()), after);
+  Node *node = addAccess(op.getAccess(), getAccessTerm(op.getAccess(), after));
   for (Value result : op->getResults())
     bind(result, node);
 }

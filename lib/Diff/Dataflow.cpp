@@ -113,7 +113,7 @@ Node *DataflowBuilder::translateValue(Operation *op) {
                    : nullptr;
       })
       .Case([&](tile::MmaOp mma) { return translateProduct(mma); })
-      .Case([&](tile::TokenOp token) { return join(get(token.getAfter())); })
+      .Case([&](tile::TokenOp token) { return translateToken(token); })
       .Default([&](Operation *) { return translateView(op); });
 }
 
@@ -171,9 +171,13 @@ void DataflowBuilder::translateFact(tile::AssumeOp assume) {
   if (predicate == eq && number == 0 &&
       isa_and_nonnull<arith::RemSIOp, arith::RemUIOp>(rest)) {
     std::optional<int64_t> divisor = get(rest->getOperand(1))->getInteger();
-    if (divisor > 0)
-      fact = {assume, Fact::MultipleOf, get(rest->getOperand(0)), *divisor,
-              fact.truth};
+    if (!(divisor > 0))
+      return;
+    fact = {assume, Fact::MultipleOf, get(rest->getOperand(0)), *divisor,
+            fact.truth};
+    if (llvm::isPowerOf2_64(*divisor))
+      if (std::optional<uint64_t> residue = findResidue(fact.subject, *divisor))
+        fact.truth = *residue == 0;
     return;
   }
 

@@ -65,14 +65,15 @@ private:
   /// if any of them is ordered against all memory.
   std::optional<llvm::SetVector<mlir::Value>> findWrites(mlir::Operation *op);
   Node *join(Nodes accesses);
+  Node *translateToken(tile::TokenOp token);
   /// Makes `history` a single barrier, and returns that.
   Node *joinAll();
   Node *getExtent(mlir::Value array, int64_t dim, bool isStride = false);
   Node *translateView(mlir::Operation *op);
   void addPlace(tile::CopyOpInterface copy, Term &access);
   void noteMultiples(tile::CopyOpInterface copy);
-  Term getAccessTerm(mlir::Operation *op);
-  Node *addAccess(mlir::Operation *op, Term term, Node *after);
+  Term getAccessTerm(mlir::Operation *op, Node *after);
+  Node *addAccess(mlir::Operation *op, Term term);
   void addEffect(Node *action, mlir::Attribute place);
   void translateInProgramOrder(mlir::Operation *op);
   void translateOrdered(tile::OrderedOp op);

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Support/DebugStringHelper.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "tilering/Analysis/Memory.h"
 
 using namespace mlir;
 using namespace tilering;
@@ -38,6 +39,15 @@ static Numbering numberParameters(Both<tile::KernelOp> kernels,
       number = next++;
   }
   return numbers;
+}
+
+/// A front end may not tell the strides of an array whose sizes alone it uses.
+static Type getUsedType(BlockArgument parameter, const MemoryUses &uses) {
+  auto array = dyn_cast<MemRefType>(parameter.getType());
+  if (!array || !uses.getReaders(parameter).empty() ||
+      !uses.getWriters(parameter).empty())
+    return parameter.getType();
+  return RankedTensorType::get(array.getShape(), array.getElementType());
 }
 
 static std::optional<Rule> compareTypes(Type before, Type after) {
@@ -75,13 +85,18 @@ static void compareParameters(Both<tile::KernelOp> kernels,
     };
     findings.push_back({Rule::Parameters, {count(Old), count(New)}});
   }
-  for (auto [after, before] : llvm::enumerate(numbers[New]))
-    if (before < numbers[Old].size())
-      if (std::optional<Rule> rule =
-              compareTypes(kernels[Old].getArgumentTypes()[before],
-                           kernels[New].getArgumentTypes()[after]))
-        findings.push_back(
-            {*rule, {describe(Old, before), describe(New, after)}});
+  MemoryRoots oldRoots, newRoots;
+  MemoryUses oldUses(kernels[Old], oldRoots), newUses(kernels[New], newRoots);
+  for (auto [after, before] : llvm::enumerate(numbers[New])) {
+    if (before >= numbers[Old].size())
+      continue;
+    BlockArgument one = kernels[Old].getArgument(before),
+                  other = kernels[New].getArgument(after);
+    if (std::optional<Rule> rule = compareTypes(one.getType(), other.getType());
+        rule && getUsedType(one, oldUses) != getUsedType(other, newUses))
+      findings.push_back(
+          {*rule, {describe(Old, before), describe(New, after)}});
+  }
 }
 
 static void compareTokenCounts(Both<tile::KernelOp> kernels,

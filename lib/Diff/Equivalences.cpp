@@ -41,7 +41,7 @@ static Remark remarkOn(Operation *op, const Twine &rest = "") {
 static bool findRules(Both<ArrayRef<const Reading *>> readings,
                       Findings &findings) {
   for (Rule rule : {Rule::StridedView, Rule::IndexSpace, Rule::CeilDivision,
-                    Rule::FloorRemainder, Rule::MinMax}) {
+                    Rule::FloorRemainder, Rule::MinMax, Rule::Spelling}) {
     auto usesRule = [&](const Reading *reading) {
       return reading->rule == rule;
     };

@@ -2,6 +2,7 @@
 
 #include "Checks.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "tilering/Analysis/LaunchProgram.h"
 
 #include <numeric>
@@ -52,9 +53,6 @@ static std::string describeFact(const Fact &fact) {
   std::string subject = describe(fact.subject);
   if (isa<tile::KernelOp>(fact.op))
     subject.insert(0, "the address of ");
-  else if (fact.subject->operands.size() == 1 &&
-           fact.subject->operands[0]->kind == Kind::Parameter)
-    subject += " of " + describe(fact.subject->operands[0]);
   return ("assumes that " + subject + claims[fact.claim] + Twine(fact.number))
       .str();
 }
@@ -77,7 +75,7 @@ getNeededMultiples(const Both<Dataflow> &flows) {
              llvm::zip_equal(node->operands, node->factors))
           pending.emplace_back(
               operand, multiple / std::gcd(multiple, factor % multiple));
-      else if (node->kind == Kind::Wrap || node->name == "arith.muli")
+      else if (node->kind == Kind::Wrap || node->kind == Kind::Product)
         for (Node *operand : node->operands)
           pending.emplace_back(operand, multiple);
     }
@@ -92,7 +90,7 @@ static bool followsFromGrid(const Fact &fact, const Dataflow &flow) {
     return false;
   int axis = cast<StringAttr>(fact.subject->detail).getValue().front() - 'x';
   const ConstantRange &extent = flow.grid->operands[axis]->range;
-  bool isSize = fact.subject->name == "gpu.grid_dim";
+  bool isSize = fact.subject->name == gpu::GridDimOp::getOperationName();
   return fact.claim == Fact::AtMost
              ? extent.getSignedMax().getSExtValue() <= fact.number + !isSize
              : isSize && extent.getSignedMin().getSExtValue() >= fact.number;

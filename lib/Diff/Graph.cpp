@@ -198,6 +198,11 @@ static std::string describeToDepth(const Node *node, unsigned depth) {
   if (std::string detail = node->detail ? describeDetail(node->detail) : "";
       !detail.empty())
     text += (text.empty() ? "" : " ") + detail;
+  if (node->kind == Kind::Wrap)
+    return "(" + describeToDepth(node->operands[0], depth) + ", " + text + ")";
+  if (node->operands.size() == 1 &&
+      node->operands[0]->kind == Kind::Parameter && node->kind == Kind::Other)
+    return text + " of " + describeToDepth(node->operands[0], depth);
   bool showsOperands = node->kind == Kind::Aspect || node->kind == Kind::Sum;
   if (!showsOperands || depth == 0)
     return text;

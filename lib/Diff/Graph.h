@@ -28,10 +28,12 @@ enum class Kind : uint8_t {
 
   // Integers; see Integers.h.
   Sum,
+  Product,
   Wrap,
   Quotient,
   Remainder,
-  Less,
+  SignedLess,
+  UnsignedLess,
   Not,
 
   Select,
@@ -55,6 +57,8 @@ enum class Kind : uint8_t {
   Access,
   /// The accesses that another follows, if they are not just one.
   Order,
+  /// A part of such a list, which only another part uses.
+  Tokens,
   /// A guard, and an access or an assertion that takes place under it.
   Effect,
   /// A property of its user that has a rule of its own.

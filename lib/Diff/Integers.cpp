@@ -2,8 +2,9 @@
 
 #include "Integers.h"
 
-#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/IR/Operator.h"
 
 using namespace mlir;
 using namespace tilering;
@@ -103,16 +104,55 @@ Node *Integers::multiply(Node *lhs, Node *rhs) {
     std::swap(lhs, rhs);
   if (std::optional<int64_t> factor = rhs->getInteger())
     return add(getConstant(0), lhs, *factor);
-  return bound(
-      graph.getElementwise(
-          {.name = "arith.muli", .operands = {lhs, rhs}, .isUnordered = true}),
-      lhs->range.multiply(rhs->range));
+  return bound(graph.getElementwise({.kind = Kind::Product,
+                                     .name = "arith.muli",
+                                     .operands = {lhs, rhs},
+                                     .isUnordered = true}),
+               lhs->range.multiply(rhs->range));
 }
 
 static unsigned getWrapWidth(const Node *node) {
   return node && node->kind == Kind::Wrap
              ? cast<IntegerAttr>(node->detail).getInt()
              : 0;
+}
+
+/// Returns true for a sum of block ids, grid sizes, counters and constants.
+static bool isOfPositions(const Node *wrapped) {
+  return llvm::all_of(wrapped->operands[0]->operands,
+                      [](const Node *term) {
+                        return llvm::is_contained(
+                            {Kind::Counter, Kind::Integer, Kind::Position},
+                            term->kind);
+                      }) &&
+         wrapped->operands[0]->kind == Kind::Sum;
+}
+
+std::optional<uint64_t> diff::findResidue(const Node *node, uint64_t modulus,
+                                          unsigned depth) {
+  if (std::optional<int64_t> value = node->getInteger())
+    return *value & (modulus - 1);
+  if (depth == 0)
+    return std::nullopt;
+  auto find = [&](const Node *operand) {
+    return findResidue(operand, modulus, depth - 1);
+  };
+  if (getWrapWidth(node) >= llvm::Log2_64(modulus) && node->kind == Kind::Wrap)
+    return find(node->operands[0]);
+  if (node->kind == Kind::Counter && !node->detail &&
+      find(node->operands[3]->operands[0]) == 0)
+    return find(node->operands[1]);
+  if (node->kind != Kind::Sum)
+    return std::nullopt;
+  uint64_t residue = 0;
+  for (auto [operand, factor] :
+       llvm::zip_equal(node->operands, node->factors)) {
+    std::optional<uint64_t> own = (factor & (modulus - 1)) ? find(operand) : 0;
+    if (!own)
+      return std::nullopt;
+    residue += *own * factor;
+  }
+  return residue & (modulus - 1);
 }
 
 /// The low bits of a sum follow from the low bits of its terms.
@@ -136,11 +176,25 @@ Node *Integers::wrap(Node *value, unsigned width) {
   if (fitting.contains(value->range))
     return value;
   Attribute bits = Builder(graph.getContext()).getI64IntegerAttr(width);
-  return bound(graph.getElementwise({Kind::Wrap,
-                                     "arithmetic that may overflow a width of",
-                                     {value},
-                                     bits}),
+  return bound(graph.getElementwise(
+                   {Kind::Wrap, "wrapped to a width of", {value}, bits}),
                value->range.truncate(width).signExtend(64));
+}
+
+/// No grid is meant to be so large that the number of a tile overflows.
+Node *Integers::getPosition(Node *index, int64_t extent) {
+  if (getWrapWidth(index) == 32 && index->operands[0]->isNonNegative() &&
+      isOfPositions(index))
+    index = index->operands[0];
+  if (ConstantRange::makeExactNoWrapRegion(
+          llvm::Instruction::Mul, APInt(64, extent),
+          llvm::OverflowingBinaryOperator::NoSignedWrap)
+          .contains(index->range))
+    return multiply(index, getConstant(extent));
+  return graph.getElementwise({Kind::Other,
+                               "a tile's number times",
+                               {index},
+                               getConstant(extent)->detail});
 }
 
 Node *Integers::toUnsigned(Node *value, unsigned width) {
@@ -205,21 +259,43 @@ Node *Integers::divideUp(Node *lhs, Node *rhs, unsigned width) {
 /// Matches `(a + b - 1) / b`.
 Node *Integers::findCeilDivision(Node *lhs, Node *rhs, unsigned width,
                                  bool roundsDown) {
-  if (isTakenToFit(lhs, getWrapWidth(lhs))) {
+  bool mayOverflow = isTakenToFit(lhs, getWrapWidth(lhs));
+  if (mayOverflow) {
     width = getWrapWidth(lhs);
     lhs = lhs->operands[0];
   }
   if (lhs->kind != Kind::Sum ||
       (!isTakenToFit(lhs, width) && !lhs->isNonNegative()))
     return nullptr;
+  // Any sum has this form for some `a`. A true one shows the `b`, or a constant
+  // if `b` is one.
   Node *value = add(add(lhs, rhs, -1), getConstant(1));
-  // Any sum has this form for some `a`, but only a true one gets shorter.
   size_t terms = value->kind == Kind::Sum ? value->operands.size() : 1;
-  if (!value->isNonNegative() && (!roundsDown || terms >= lhs->operands.size()))
+  bool showsDivisor = rhs->getInteger() ? lhs->operands.back()->getInteger() > 0
+                                        : terms < lhs->operands.size();
+  if (!showsDivisor ||
+      (!mayOverflow && !getTypeRange(width).contains(value->range)))
     return nullptr;
-  return getTypeRange(width).contains(value->range)
-             ? divideUp(value, rhs, width)
-             : nullptr;
+  value = wrap(value, width);
+  Node *quotient = roundsDown || value->isNonNegative()
+                       ? divideUp(value, rhs, width)
+                       : nullptr;
+  if (quotient && mayOverflow)
+    graph.note(Rule::Spelling);
+  return quotient;
+}
+
+/// Also matches `(a % b + b) % b`, which corrects the sign.
+Node *Integers::remainder(Node *lhs, Node *rhs) {
+  if (Node *first = add(lhs, rhs, -1);
+      first->kind == Kind::Remainder && first->operands[1] == rhs &&
+      first->isNonNegative() && lhs->isNonNegative() && rhs->isNonNegative()) {
+    graph.note(Rule::FloorRemainder);
+    return first;
+  }
+  return bound(
+      graph.getElementwise({Kind::Remainder, "a remainder", {lhs, rhs}}),
+      lhs->range.srem(rhs->range));
 }
 
 Node *Integers::divide(Operation *op, Node *lhs, Node *rhs, unsigned width) {
@@ -232,9 +308,7 @@ Node *Integers::divide(Operation *op, Node *lhs, Node *rhs, unsigned width) {
     return quotient;
   }
   if (isa<arith::RemSIOp>(op) || (isa<arith::RemUIOp>(op) && areNatural))
-    return bound(
-        graph.getElementwise({Kind::Remainder, "a remainder", {lhs, rhs}}),
-        lhs->range.srem(rhs->range));
+    return remainder(lhs, rhs);
   if (!isa<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(op))
     return nullptr;
   bool roundsDown = isa<arith::FloorDivSIOp>(op);
@@ -254,7 +328,32 @@ Node *Integers::negate(Node *condition) {
                condition->range.binaryNot());
 }
 
-static constexpr StringLiteral signedLess = "a signed less-than";
+/// Returns whether `lhs < rhs`, if one is a counter or a block id that the
+/// other bounds.
+std::optional<bool> Integers::compareWithBounds(Node *lhs, Node *rhs,
+                                                bool isSigned) {
+  if (lhs->kind == Kind::Position && rhs->kind == Kind::Position &&
+      lhs->detail == rhs->detail)
+    return lhs->name == gpu::BlockIdOp::getOperationName();
+  auto isCounter = [&](Node *node) {
+    return node->kind == Kind::Counter && !node->detail &&
+           (isSigned || node->isNonNegative());
+  };
+  if (isCounter(lhs) &&
+      llvm::is_contained({lhs->operands[1], lhs->operands[2]}, rhs))
+    return rhs == lhs->operands[2];
+  if (!isCounter(rhs))
+    return std::nullopt;
+  // While the loop runs, its upper bound is not the least value.
+  Node *bare = lhs->kind == Kind::Wrap ? lhs->operands[0] : lhs,
+       *end = rhs->operands[2];
+  if (lhs == end ||
+      (add(bare, getConstant(1)) == end &&
+       (bare == lhs || getTypeRange(getWrapWidth(lhs)).contains(end->range)) &&
+       rhs->isNonNegative()))
+    return false;
+  return std::nullopt;
+}
 
 /// Sign extension keeps the unsigned order too.
 Node *Integers::less(Node *lhs, Node *rhs, bool isSigned) {
@@ -266,19 +365,13 @@ Node *Integers::less(Node *lhs, Node *rhs, bool isSigned) {
       lhs->range.icmp(llvm::CmpInst::getInversePredicate(predicate),
                       rhs->range))
     return getConstant(0);
-  // A signed counter lies within its bounds.
-  auto isCounter = [&](Node *node) {
-    return isSigned && node->kind == Kind::Counter && !node->detail;
-  };
-  if (isCounter(lhs) && rhs == lhs->operands[2])
-    return getConstant(-1);
-  if ((isCounter(lhs) && rhs == lhs->operands[1]) ||
-      (isCounter(rhs) && lhs == rhs->operands[2]))
-    return getConstant(0);
+  if (std::optional<bool> isLess = compareWithBounds(lhs, rhs, isSigned))
+    return getConstant(*isLess ? -1 : 0);
   return bound(
-      graph.getElementwise({Kind::Less,
-                            isSigned ? signedLess : "an unsigned less-than",
-                            {lhs, rhs}}),
+      graph.getElementwise(
+          isSigned
+              ? Term{Kind::SignedLess, "a signed less-than", {lhs, rhs}}
+              : Term{Kind::UnsignedLess, "an unsigned less-than", {lhs, rhs}}),
       getTypeRange(1));
 }
 
@@ -333,12 +426,21 @@ Node *Integers::select(Node *condition, Node *ifTrue, Node *ifFalse) {
     return condition;
   if (ifTrue->getInteger() == 0 && ifFalse->getInteger() == -1)
     return negate(condition);
-  if (condition->kind == Kind::Less &&
-      std::ranges::is_permutation(condition->operands,
-                                  Nodes{ifTrue, ifFalse})) {
-    graph.note(Rule::MinMax);
-    return extremum(ifTrue, ifFalse, /*isMin=*/ifTrue == condition->operands[0],
-                    condition->name == signedLess);
+  if (condition->kind == Kind::SignedLess ||
+      condition->kind == Kind::UnsignedLess) {
+    Node *low = condition->operands[0], *high = condition->operands[1];
+    // `x < 100` is `x <= 99`, and `99 < x` is `100 <= x`.
+    auto isSide = [&](Node *value, Node *side, int64_t slack) {
+      return value == side ||
+             (condition->kind == Kind::SignedLess && side->getInteger() &&
+              value == add(side, getConstant(slack)));
+    };
+    bool isMin = isSide(ifTrue, low, 1) && isSide(ifFalse, high, -1);
+    if (isMin || (isSide(ifTrue, high, -1) && isSide(ifFalse, low, 1))) {
+      graph.note(Rule::MinMax);
+      return extremum(ifTrue, ifFalse, isMin,
+                      condition->kind == Kind::SignedLess);
+    }
   }
   return bound(graph.getElementwise(
                    {Kind::Select, "a choice", {condition, ifTrue, ifFalse}}),

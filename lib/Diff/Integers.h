@@ -28,6 +28,8 @@ public:
 
   Node *add(Node *lhs, Node *rhs, int64_t rhsFactor = 1);
   Node *multiply(Node *lhs, Node *rhs);
+  /// Returns where the tile of number `index` starts.
+  Node *getPosition(Node *index, int64_t extent);
   Node *divideUp(Node *lhs, Node *rhs, unsigned width);
   Node *select(Node *condition, Node *ifTrue, Node *ifFalse);
   Node *negate(Node *condition);
@@ -43,6 +45,8 @@ private:
   Node *toUnsigned(Node *value, unsigned width);
   Node *divideDown(Node *lhs, Node *rhs, unsigned width);
   Node *findCeilDivision(Node *lhs, Node *rhs, unsigned width, bool roundsDown);
+  Node *remainder(Node *lhs, Node *rhs);
+  std::optional<bool> compareWithBounds(Node *lhs, Node *rhs, bool isSigned);
   Node *less(Node *lhs, Node *rhs, bool isSigned);
   Node *compare(mlir::arith::CmpIPredicate predicate, Node *lhs, Node *rhs);
   Node *extremum(Node *lhs, Node *rhs, bool isMin, bool isSigned);
@@ -52,6 +56,10 @@ private:
 
   Graph &graph;
 };
+
+/// Returns `node` modulo a power of two, if that is constant.
+std::optional<uint64_t> findResidue(const Node *node, uint64_t modulus,
+                                    unsigned depth = 4);
 
 /// Returns the bits of an integer or of the elements of a tile, or else 0.
 unsigned getIntegerWidth(mlir::Type type);

@@ -79,9 +79,9 @@ void MismatchFinder::follow(const Pair &user, Both<Node *> nodes,
 /// Returns the context of operand `position` of `node`, whose own is `context`.
 static Rule getContext(const Node *node, size_t position, Rule context) {
   if (node->kind == Kind::Access) {
-    bool isStored =
-        position + 1 == node->operands.size() &&
-        (node->name == "tile.store" || node->name == "tile.scatter");
+    bool isStored = position + 1 == node->operands.size() &&
+                    (node->name == tile::StoreOp::getOperationName() ||
+                     node->name == tile::ScatterOp::getOperationName());
     return position == 0 ? Rule::Ordering
            : isStored    ? Rule::StoreConversion
                          : Rule::Computation;

@@ -15,6 +15,7 @@ static bool isIgnored(StringRef name) {
   return name == "overflowFlags" || name == "isExact";
 }
 
+/// This takes in the attributes that other producers of IR make up.
 static bool isAboutRounding(StringRef name) {
   return name.contains("round") || name.contains("flush") || name == "fastmath";
 }
@@ -69,13 +70,32 @@ Term DataflowBuilder::getTerm(Operation *op, Nodes operands) {
 
 /// A `tile.rounded` is the op of `arith` or `math`, with another rounding.
 static StringRef getPlainName(Operation *op) {
-  constexpr StringRef names[] = {
-      "arith.addf",    "arith.subf",   "arith.mulf",     "arith.divf",
-      "math.fma",      "math.sqrt",    "arith.maximumf", "arith.minimumf",
-      "arith.maxnumf", "arith.minnumf"};
   auto rounded = dyn_cast<tile::RoundedOp>(op);
-  return rounded ? names[llvm::to_underlying(rounded.getKind())]
-                 : op->getName().getStringRef();
+  if (!rounded)
+    return op->getName().getStringRef();
+  switch (rounded.getKind()) {
+  case tile::RoundedKind::Add:
+    return arith::AddFOp::getOperationName();
+  case tile::RoundedKind::Sub:
+    return arith::SubFOp::getOperationName();
+  case tile::RoundedKind::Mul:
+    return arith::MulFOp::getOperationName();
+  case tile::RoundedKind::Div:
+    return arith::DivFOp::getOperationName();
+  case tile::RoundedKind::Fma:
+    return math::FmaOp::getOperationName();
+  case tile::RoundedKind::Sqrt:
+    return math::SqrtOp::getOperationName();
+  case tile::RoundedKind::Maximum:
+    return arith::MaximumFOp::getOperationName();
+  case tile::RoundedKind::Minimum:
+    return arith::MinimumFOp::getOperationName();
+  case tile::RoundedKind::MaxNum:
+    return arith::MaxNumFOp::getOperationName();
+  case tile::RoundedKind::MinNum:
+    return arith::MinNumFOp::getOperationName();
+  }
+  llvm_unreachable("unknown kind");
 }
 
 static bool isCommutative(Operation *op) {

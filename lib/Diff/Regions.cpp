@@ -61,8 +61,8 @@ Node *DataflowBuilder::getCounter(Operation *op) {
   Node *step = graph.getAspect(Rule::LoopStep, "a step of", nullptr,
                                {get(loop.getStep())});
   Type type = loop.getInductionVar().getType();
-  Node *counter =
-      graph.create({Kind::Counter, "a loop", {guard, lower, upper, step}});
+  Node *counter = graph.create(
+      {Kind::Counter, "a loop's index", {guard, lower, upper, step}});
   if (loop.getUnsignedCmp() &&
       !(lower->isNonNegative() && upper->isNonNegative()))
     counter->detail = builder.getArrayAttr(
@@ -154,7 +154,7 @@ void DataflowBuilder::translateLoop(LoopLikeOpInterface loop) {
 /// An op whose regions mean nothing to us is ordered against all memory, and so
 /// is all that it holds.
 void DataflowBuilder::translateOpaque(Operation *op) {
-  Node *entry = addAccess(op, getTerm(op, get(op->getOperands())), joinAll());
+  Node *entry = addAccess(op, getAccessTerm(op, joinAll()));
   Nodes parts;
   for (Region &region : op->getRegions()) {
     for (auto [number, block] : llvm::enumerate(region)) {

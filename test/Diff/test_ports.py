@@ -96,7 +96,7 @@ class PortTest(DiffTest):
             @ct.kernel
             def kernel(x, y):
                 tiles = x.tiled_view((8,), traversal_steps=steps)
-                ct.store(y, (ct.bid(1),), tiles.load((ct.bid(1) * factor,)))
+                ct.store(y, (ct.bid(0),), tiles.load((ct.bid(0) * factor,)))
 
             return export(kernel, [VECTOR] * 2)
 
@@ -105,6 +105,93 @@ class PortTest(DiffTest):
             (result.status, result.get_rules("known-gap")), (0, {"strided-view"})
         )
         self.assertEqual(self.compare(copying((12,), 1), copying(None, 2)).status, 1)
+
+    def check_spellings(self, one, other, status=0):
+        def storing(function):
+            @ct.kernel
+            def kernel(x, out, n, m):
+                ct.store(out, (ct.bid(0),), function(x, n, m))
+
+            return export(kernel, [VECTOR, array(ct.int32, 1), *[scalar(ct.int32)] * 2])
+
+        result = self.compare(storing(one), storing(other))
+        self.assertEqual(result.status, status, result.differences)
+
+    def test_rounding_up_what_may_itself_overflow(self):
+        def causal(x, n, m):
+            return (ct.bid(0) + 1) * 48
+
+        def difference(x, n, m):
+            return n - m
+
+        def shorter(x, n, m):
+            return x.shape[0] - 1
+
+        def tiles(x, n, m):
+            return ct.num_tiles(x, 0, (16,))
+
+        for value in (causal, difference, shorter, tiles):
+            self.check_rounding_up(value)
+
+    def check_rounding_up(self, value):
+        def upward(x, n, m):
+            return ct.cdiv(value(x, n, m), 64) + ct.cdiv(
+                value(x, n, m), ct.num_blocks(0)
+            )
+
+        def by_hand(x, n, m):
+            a, b = value(x, n, m), ct.num_blocks(0)
+            return (a + 63) // 64 + (a + b - 1) // b
+
+        def too_far(x, n, m):
+            a, b = value(x, n, m), ct.num_blocks(0)
+            return (a + 64) // 64 + (a + b - 1) // b
+
+        self.check_spellings(upward, by_hand)
+        self.check_spellings(upward, too_far, status=1)
+
+    def test_other_spellings(self):
+        def short(x, n, m):
+            return min(n, 99) + ct.bid(0) % 7
+
+        def long(x, n, m):
+            return (n if n < 100 else 99) + (ct.bid(0) % 7 + 7) % 7
+
+        def wrong(x, n, m):
+            return (n if n < 101 else 99) + ct.bid(0) % 7
+
+        self.check_spellings(short, long)
+        self.check_spellings(short, wrong, status=1)
+
+    def test_many_loads_in_another_order(self):
+        def adding(order):
+            @ct.kernel
+            def kernel(x):
+                tiles = ()
+                for number in ct.static_iter(order):
+                    tiles = (*tiles, ct.load(x, (number,), (8,)))
+                total = ct.zeros((8,), ct.float32)
+                for position in ct.static_iter(
+                    sorted(range(80), key=order.__getitem__)
+                ):
+                    total += tiles[position]
+                ct.store(x, (0,), total)
+
+            return export(kernel, [VECTOR])
+
+        order = tuple(range(80))
+        self.assertEqual(self.compare(adding(order), adding(order[::-1])).status, 0)
+
+    def test_the_scope_of_an_atomic(self):
+        def counting(scope):
+            @ct.kernel
+            def kernel(x):
+                ct.atomic_add(x, 0, 1.0, memory_scope=scope)
+
+            return export(kernel, [VECTOR])
+
+        scopes = ct.MemoryScope.DEVICE, ct.MemoryScope.BLOCK
+        self.assertEqual(self.compare(*map(counting, scopes)).status, 1)
 
 
 class ChoiceTest(DiffTest):

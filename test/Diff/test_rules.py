@@ -423,6 +423,24 @@ class RuleTest(DiffTest):
         writing = stores(("X", "%n")).replace("%r =", "%u =")
         self.assert_missed(f"{reading}; {writing}", f"{writing}; {reading}")
 
+    def test_stores_to_a_view_that_overlaps_itself(self):
+        def viewing(places):
+            view = "memref<16xi64, strided<[0]>>"
+            cast = f"""%V = memref.reinterpret_cast %X to offset: [0], sizes: [16], strides: [0] : memref<?xi64> to {view};"""
+            body = stores(*places).replace("partition %X", "partition %V")
+            return cast + body.replace("!tiles", f"!tile.partition<8, {view}>").replace(
+                "partition %Y", "partition %V"
+            )
+
+        places = [("X", "%c0"), ("X", "%c1")]
+        self.assert_missed(viewing(places), viewing(places[::-1]))
+
+    def test_a_tile_whose_position_overflows(self):
+        far = f"%far = arith.constant {2**61}; %other = arith.addi %n, %far;"
+        self.assert_missed(
+            stores(("X", "%n")), far + stores(("X", "%n")).replace("[%n]", "[%other]")
+        )
+
     def test_order_of_carried_values(self):
         def swapping(first, second, result):
             starts = {"%x": "%n", "%y": "%m"}
@@ -498,6 +516,15 @@ class RuleTest(DiffTest):
         for claim in ("sge, %i, %c0", "sle, %i, %c7", "slt, %i, %c8"):
             self.assert_accepted("needless-bound", loop(""), loop(assuming(claim)))
         self.assert_missed(loop(""), loop(assuming("slt, %i, %c7")))
+        self.assert_accepted(
+            "needless-bound", plain, bounded.format(assuming("slt, %block, %blocks"))
+        )
+        multiple = "%rest = arith.remsi %i, %c4;" + assuming("eq, %rest, %c0")
+        for bounds in ("%c8 to %m step %c4", "%c0 to %m step %c8"):
+            self.assert_accepted(
+                "needless-bound", loop("", bounds), loop(multiple, bounds)
+            )
+        self.assert_missed(loop(""), loop(multiple))
         bounds = "%c0 to %m step %c1"
         self.assert_accepted(
             "needless-bound", loop("", bounds), loop(assuming("slt, %i, %m"), bounds)

@@ -329,8 +329,13 @@ class ControlTest(ProgramTest):
             linalg.fill ins(%zero : f32) outs(%a : {m})
             %splat = tensor.splat %element : {t}
             %y = arith.select %mask, %splat, %b : tensor<16x16xi1>, {t}"""
-        a, b = self.integers(16, 16) + 10 * np.eye(16, dtype=np.float32), self.integers(16, 16)
-        self.check(function(f"%a: {m}, %b: {t}", t, body), [a, b], np.where(a < b, a[3, 3], b))
+        a, b = (
+            self.integers(16, 16) + 10 * np.eye(16, dtype=np.float32),
+            self.integers(16, 16),
+        )
+        self.check(
+            function(f"%a: {m}, %b: {t}", t, body), [a, b], np.where(a < b, a[3, 3], b)
+        )
 
     def test_a_scope_accumulates_in_its_slice(self):
         x, t, where = spell([16, 16]), spell([4, 16]), "[%i, 0] [4, 16] [1, 1]"

@@ -11,7 +11,8 @@ import cuda.tile as ct
 import kernels
 import numpy as np
 import other_front_ends
-from assembler import WEAK, assemble, bc
+from assembler import DYNAMIC, MISSING_DEBUG_ATTR_ID, WEAK, Assembler, assemble, bc
+from cuda.tile._bytecode import attribute
 from cutile import ImportTest, array, common, emit, export, run_tool, scalar
 
 import harness
@@ -52,6 +53,37 @@ class KeptTest(ImportTest):
                     "memref<?x?xf32, strided<[?, 1]>>",
                 ],
             )
+
+    def test_constants_come_from_the_name_too(self):
+        @ct.kernel
+        def kernel(x, count):
+            ct.store(x.slice(0, count, count + 1), (0, 0), ct.ones((1, 8), x.dtype))
+
+        signature = [array(ct.float32, 2, shape_constant=[1000, 8]), scalar(ct.int32)]
+        self.assertEqual(
+            get_parameters(emit(export(kernel, signature))),
+            ["memref<1000x8xf32, strided<[?, 1]>>", "i32"],
+        )
+
+    def test_factors_of_an_offset_stay_arguments(self):
+        @ct.kernel
+        def kernel(x, one, other):
+            lanes = ct.arange(8, dtype=ct.int64)
+            x.get_raw_memory().store_offset(lanes * one + lanes * other, 1.0)
+
+        bytecode = export(kernel, [VECTOR, *[scalar(ct.int32)] * 2], symbol="named")
+        self.assertEqual(get_parameters(emit(bytecode))[1:], ["i32", "i32"])
+
+    def test_the_stride_of_a_single_row(self):
+        @ct.kernel
+        def kernel(x):
+            ct.store(x, (0, 0), x.strides[0])
+
+        for rows in (1, 2):
+            for (x,) in self.runs(
+                kernel, (1,), common.garbage(rows, 9, dtype=np.int32)
+            ):
+                self.assertEqual(x[0, 0], 9)
 
     def test_hints_padding_tokens_and_locations(self):
         @ct.kernel(
@@ -128,7 +160,9 @@ class KeptTest(ImportTest):
 
     def test_python_reads_it(self):
         file = Path(self.enterContext(tempfile.TemporaryDirectory()), "axpy.tileirbc")
-        file.write_bytes(export(kernels.axpy, [VECTOR, VECTOR, scalar(ct.float32), 128]))
+        file.write_bytes(
+            export(kernels.axpy, [VECTOR, VECTOR, scalar(ct.float32), 128])
+        )
         x, y = np.arange(200, dtype=np.float32), np.ones(200, np.float32)
         tilering.compile(file)[(2,)](x, y, 2.0)
         np.testing.assert_array_equal(y, 2 * x + 1)
@@ -146,7 +180,7 @@ class OtherFrontEndTest(ImportTest):
 
     def test_sizes_that_are_arguments_are_checked(self):
         bytecode = other_front_ends.copy_by_views()
-        for rows in (1, 20):
+        for rows in (0, 1, 20):
             x, out = (
                 common.integers(rows, 24, dtype=np.float32),
                 common.garbage(rows, 24),
@@ -161,6 +195,67 @@ class OtherFrontEndTest(ImportTest):
         ):
             list(self.runs_of(bytecode, (2,), 20, x, out, 24, 28))
         self.assertIn("cp.async.bulk.tensor", emit(bytecode, level="ptx"))
+
+    def test_a_pointer_with_several_views_is_a_vector(self):
+        def write(a, x, length, stride, y):
+            """The size of `y` is also that of `x`, with which it is one argument."""
+            tile, view = a.tile("F32", 4), a.view("F32", [DYNAMIC], [DYNAMIC])
+            partition = a.types.partition_view([4], view, [0], bc.PaddingValue.Zero)
+            place = {
+                "index": [a.integer(0)],
+                "inbounds": [False],
+                "token": None,
+                **WEAK,
+            }
+            later = a.Offset(a.tile("F32*"), y, a.integer(4))
+            source, *targets = (
+                a.MakePartitionView(
+                    partition, a.MakeTensorView(view, each, [length], [stride])
+                )
+                for each in (x, y, later)[:views]
+            )
+            value, _ = a.LoadViewTko(tile, a.token, view=source, **place)
+            for target in targets:
+                a.StoreViewTko(a.token, tile=value, view=target, **place)
+
+        x = np.float32([1, 2, 3])
+        for views in (2, 3):
+            bytecode = assemble(write, "F32*", "I32", "I32", "F32*")
+            expected = [1, 2, 3, 99] * (views - 1) + [99] * (12 - 4 * views)
+            for _, y in self.runs_of(bytecode, (1,), x, common.garbage(8)):
+                self.assert_equal(y, expected)
+
+    def test_what_the_writer_in_cpp_does_otherwise(self):
+        """It pads the functions, writes an `i1` for a Boolean, and keeps calls from
+        unknown places."""
+        file = bytearray()
+        with bc.write_bytecode(1, file, bc.BytecodeVersion.V_13_4) as writer:
+            a, debug = Assembler(writer.type_table), writer.debug_attr_table
+            line = debug.loc(debug.file("k.py", ""), "k.py", 7, 2)
+            call = debug.call_site(line, MISSING_DEBUG_ATTR_ID)
+            hint = attribute.Dictionary(
+                [("allow_tma", attribute.Integer(a.number("I1"), 1, 0))]
+            )
+            options = WEAK | {
+                "optimization_hints": attribute.OptimizationHints([("sm_90", hint)])
+            }
+            with writer.function("k", [a.tile("I32*")], (), True, {}, call) as (
+                a.code,
+                (x,),
+            ):
+                a.StorePtrTko(
+                    a.token,
+                    destination=x,
+                    value=a.integer(1),
+                    mask=None,
+                    token=None,
+                    **options,
+                )
+                a.Return(())
+            writer._buf += b"\xcb" * 3
+        text = emit(bytes(file))
+        self.assertIn("{sm_90 = {tma = false}}", text)
+        self.assertIn('"k.py":7:2', text)
 
 
 class RefusedTest(ImportTest):

@@ -409,6 +409,7 @@ class ControlTest(ImportTest):
             ct.printf(
                 "100%% of %d, and then %.1f\n", count, ct.full((2,), 0.5, ct.float32)
             )
+            ct.printf("unsigned %u", ct.astype(count * 50, ct.uint8))
             ct.assert_(count < 5, "too many")
 
         for version in ("13.2", "13.4"):
@@ -420,6 +421,7 @@ class ControlTest(ImportTest):
                     "(0, 0, 0) 100% of = 4",
                     "(0, 0, 0) and then[0] = 0.5",
                     "(0, 0, 0) and then[1] = 0.5",
+                    "(0, 0, 0) unsigned = 200",
                 ],
             )
             with self.assertRaisesRegex(

@@ -194,16 +194,16 @@ Value Translator::emitAtomic(const SourceOp &op, const Places &places,
   Value expected = op.is(Opcode::AtomicCas) ? get(op.operands[1]) : Value();
   if (!value)
     value = expected = arith::ConstantOp::create(b, b.getZeroAttr(type));
-  auto order = std::max(op.get<Order>(Key::Order), Order::Relaxed);
-  return emitOrdered(
-      op,
-      tile::AtomicOp::create(
-          b,
-          kinds[llvm::to_underlying(op.get(Key::Mode, tileir::Mode::Exchange))],
-          value, places.array, places.indices, places.mask, expected,
-          // Ours has the same cases, less the first.
-          static_cast<tile::MemoryOrder>(llvm::to_underlying(order) - 1),
-          /*scratch=*/Value()));
+  using enum tile::MemoryOrder;
+  constexpr tile::MemoryOrder orders[] = {Relaxed, Relaxed, Acquire, Release,
+                                          AcquireRelease};
+  auto atomic = tile::AtomicOp::create(
+      b, kinds[llvm::to_underlying(op.get(Key::Mode, tileir::Mode::Exchange))],
+      value, places.array, places.indices, places.mask, expected,
+      orders[op.get<size_t>(Key::Order)], /*scratch=*/Value());
+  if (op.get(Key::Scope, tileir::Scope::Device) == tileir::Scope::Block)
+    atomic->setAttr(tile::blockScopeAttrName, b.getUnitAttr());
+  return emitOrdered(op, atomic);
 }
 
 void Translator::translateAccess(const SourceOp &op) {

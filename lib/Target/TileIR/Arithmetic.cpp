@@ -31,8 +31,9 @@ template <typename OpT>
 static Value emitWrapping(ImplicitLocOpBuilder &b, const SourceOp &op,
                           Type type, ValueRange operands) {
   auto result = emit<OpT>(b, type, operands);
-  // Both enums have a bit for signed and then one for unsigned overflow.
-  result.setOverflowFlags(op.get<arith::IntegerOverflowFlags>(Key::Overflow));
+  using enum arith::IntegerOverflowFlags;
+  constexpr arith::IntegerOverflowFlags flags[] = {none, nsw, nuw, nsw | nuw};
+  result.setOverflowFlags(flags[op.get<size_t>(Key::Overflow)]);
   return result;
 }
 
@@ -90,9 +91,12 @@ static Value emitRounded(ImplicitLocOpBuilder &b, const SourceOp &op,
     rounding = Rounding::Nearest;
   if (rounding == (flushes ? Rounding::Approx : Rounding::Nearest))
     return emitFunction<OpT>(b, type, operands, flushes);
-  // The enums agree in the cases that are left.
-  return tile::RoundedOp::create(
-      b, type, kind, operands, static_cast<tile::Rounding>(rounding), flushes);
+  constexpr tile::Rounding roundings[] = {
+      tile::Rounding::Nearest, tile::Rounding::Zero,   tile::Rounding::Down,
+      tile::Rounding::Up,      tile::Rounding::Approx, tile::Rounding::Full};
+  return tile::RoundedOp::create(b, type, kind, operands,
+                                 roundings[llvm::to_underlying(rounding)],
+                                 flushes);
 }
 
 /// Rounds an f32 to the ten bits of mantissa that a tf32 has.

@@ -42,59 +42,105 @@ Value Translator::addArray(Block &body, SourceValue pointer,
       b.getLoc());
 }
 
-void Translator::bindArray(SourceValue pointer, const ArrayParameter &array) {
-  Value argument = arguments.at(pointer);
-  Value start = emitInteger(b, b.getI64Type(), 0);
-  if (array.kind == ArrayParameter::Plain) {
-    values[pointer] = {start, argument};
-    return;
-  }
-
-  Value zero = arith::ConstantIndexOp::create(b, 0);
-  Value one = arith::ConstantIndexOp::create(b, 1);
-  Value last = zero, any = one;
-  ValueRange strides =
-      memref::ExtractStridedMetadataOp::create(b, argument).getStrides();
-  for (auto [dim, givenSize, givenStride] :
-       llvm::enumerate(array.extents.sizes, array.extents.strides)) {
-    Value size = memref::DimOp::create(b, argument, dim);
+/// Returns the number of elements from the first of an array to its last.
+static Value emitSpan(ImplicitLocOpBuilder &b, ValueRange sizes,
+                      ValueRange strides, Value hasElements) {
+  Value one = arith::ConstantIndexOp::create(b, 1), span = one;
+  for (auto [size, stride] : llvm::zip_equal(sizes, strides)) {
     Value steps = arith::SubIOp::create(b, size, one);
-    last = arith::AddIOp::create(b, last,
-                                 arith::MulIOp::create(b, steps, strides[dim]));
-    any = arith::MinSIOp::create(b, any, size);
+    span =
+        arith::AddIOp::create(b, span, arith::MulIOp::create(b, steps, stride));
+  }
+  return arith::MulIOp::create(b, span, hasElements);
+}
 
-    auto tie = [&](Uniform given, Value actual, Value matters, StringRef what) {
+/// Gives the parameters that are an array's sizes and strides their values.
+void Translator::bindExtents(const tileir::Extents &extents, ValueRange sizes,
+                             ValueRange strides) {
+  auto bindExtent = [&](Uniform given, Value checked, Value number) {
+    if (!given.value)
+      return;
+    Type type = convertTile(*given.value->type);
+    values[given.value] = {emitIntegerCast(b, number, type)};
+    checkedExtents[given.value] = checked;
+    if (type.isInteger(32))
+      tile::AssumeOp::create(
+          b,
+          arith::CmpIOp::create(b, arith::CmpIPredicate::sle, checked,
+                                arith::ConstantIndexOp::create(b, INT32_MAX)),
+          "the kernel takes sizes and strides in 32 bits");
+  };
+  // A launch does not pass on a stride that no element uses, but the kernel may
+  // compute with it. It gets that of packed rows.
+  Value one = arith::ConstantIndexOp::create(b, 1), packed = one;
+  for (size_t dim : llvm::reverse(llvm::seq(sizes.size()))) {
+    Value isUsed =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::sgt, sizes[dim], one);
+    Value stride =
+        extents.strides[dim].value
+            ? arith::SelectOp::create(b, isUsed, strides[dim], packed)
+            : strides[dim];
+    bindExtent(extents.sizes[dim], sizes[dim], sizes[dim]);
+    bindExtent(extents.strides[dim], strides[dim], stride);
+    packed = arith::MulIOp::create(b, stride, sizes[dim]);
+  }
+}
+
+/// Has the launch compare an array with the arguments that a view of it takes.
+void Translator::checkExtents(BlockArgument array,
+                              const tileir::Extents &extents, ValueRange sizes,
+                              ValueRange strides, Value hasElements) {
+  Value zero = arith::ConstantIndexOp::create(b, 0),
+        one = arith::ConstantIndexOp::create(b, 1);
+  for (auto [dim, size, stride] : llvm::enumerate(sizes, strides)) {
+    auto check = [&](StringRef what, Uniform given, Value actual,
+                     Value matters) {
       if (!given.value)
         return;
-      if (array.kind == ArrayParameter::Described) {
-        values[given.value] = {
-            emitIntegerCast(b, actual, convertTile(*given.value->type))};
-        return;
-      }
       Value gap = arith::MulIOp::create(
           b, arith::SubIOp::create(b, actual, getIndex(given.value)), matters);
       tile::AssumeOp::create(
           b, arith::CmpIOp::create(b, arith::CmpIPredicate::eq, gap, zero),
           llvm::formatv(
               "{0} {1} of argument {2} must be argument {3}", what, dim,
-              cast<BlockArgument>(argument).getArgNumber(),
+              array.getArgNumber(),
               cast<BlockArgument>(arguments.at(given.value)).getArgNumber())
               .str());
     };
-    tie(givenSize, size, one, "size");
-    // A launch does not pass on a stride that no element uses.
-    tie(givenStride, strides[dim], arith::MinSIOp::create(b, steps, one),
-        "stride");
+    check("size", extents.sizes[dim], size, one);
+    Value hasSteps =
+        arith::MinSIOp::create(b, arith::SubIOp::create(b, size, one), one);
+    check("stride", extents.strides[dim], stride,
+          arith::MulIOp::create(b, hasSteps, hasElements));
   }
+}
 
-  Value span =
-      arith::MulIOp::create(b, arith::AddIOp::create(b, last, one), any);
+void Translator::bindArray(SourceValue pointer, const ArrayParameter &array) {
+  auto argument = cast<BlockArgument>(arguments.at(pointer));
+  Value start = emitInteger(b, b.getI64Type(), 0);
+  values[pointer] = {start, argument};
+  if (array.kind == ArrayParameter::Plain)
+    return;
+
+  ValueRange strides =
+      memref::ExtractStridedMetadataOp::create(b, argument).getStrides();
+  Values sizes;
+  Value hasElements = arith::ConstantIndexOp::create(b, 1);
+  for (size_t dim : llvm::seq(strides.size())) {
+    sizes.push_back(memref::DimOp::create(b, argument, dim));
+    hasElements = arith::MinSIOp::create(b, hasElements, sizes.back());
+  }
+  if (array.kind == ArrayParameter::Described)
+    bindExtents(array.extents, sizes, strides);
+  else
+    checkExtents(argument, array.extents, sizes, strides, hasElements);
+
   auto vector =
       MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(argument));
-  values[pointer] = {start,
-                     memref::ReinterpretCastOp::create(
-                         b, vector, argument, b.getIndexAttr(0),
-                         OpFoldResult(span), OpFoldResult(b.getIndexAttr(1)))};
+  OpFoldResult span = emitSpan(b, sizes, strides, hasElements);
+  values[pointer].memory =
+      memref::ReinterpretCastOp::create(b, vector, argument, b.getIndexAttr(0),
+                                        span, OpFoldResult(b.getIndexAttr(1)));
 }
 
 void Translator::addArguments(Block &body) {

@@ -2,6 +2,7 @@
 
 #include "Parameters.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,20 +12,27 @@ using namespace tilering;
 using namespace tilering::tileir;
 using enum Opcode;
 
+/// The sizes and then the strides of an array, where they are constant.
+using KnownExtents = SmallVector<std::optional<int64_t>, 4>;
+
+static KnownExtents getUnknownExtents(size_t rank) {
+  return KnownExtents(2 * rank);
+}
+
 namespace {
 /// The extents under which some op sees a pointer.
 struct Sighting {
   Extents extents;
   /// If not, the sizes may be those of a slice.
   bool isWhole;
-  bool isView;
 };
 
 /// What a kernel does with one parameter.
 struct Usage {
   bool isUsed = false;
   bool isAssumedNonNegative = false;
-  bool scalesAnOffset = false;
+  /// Whether any op but a fact or a tensor view uses it, as a pointer.
+  bool escapesViews = false;
   uint64_t alignment = 0;
   std::vector<Sighting> sightings;
 };
@@ -43,9 +51,9 @@ public:
     return usages[pointer].alignment;
   }
 
-  /// Returns the array, if the parameters after `pointer` can describe one of
-  /// that rank.
-  std::optional<ArrayParameter> describe(size_t pointer, size_t rank) const;
+  /// Returns the array, if the parameters after `pointer` can be its extents.
+  std::optional<ArrayParameter> describe(size_t pointer,
+                                         const KnownExtents &known) const;
   std::optional<ArrayParameter> inferFromUses(size_t pointer) const;
   /// For an array that no op sees with its extents.
   std::optional<ArrayParameter> inferFromNeighbours(size_t pointer) const;
@@ -80,12 +88,9 @@ void ArrayFinder::notePointer(const Op &op) {
     return;
   std::vector<Sighting> &sightings = usages[*address.base->parameter].sightings;
   if (op.is(MakeTensorView))
-    sightings.push_back({getViewExtents(op), address.terms.empty(), true});
+    sightings.push_back({getViewExtents(op), address.terms.empty()});
   else if (std::optional<IndexedAccess> access = matchIndexedAccess(op))
-    sightings.push_back({access->extents, true, false});
-  for (const Address::Term &term : address.terms)
-    if (term.stride && term.stride->isParameter())
-      usages[*term.stride->value->parameter].scalesAnOffset = true;
+    sightings.push_back({access->extents, true});
 }
 
 void ArrayFinder::survey(const Block &block, bool alwaysRuns) {
@@ -94,8 +99,12 @@ void ArrayFinder::survey(const Block &block, bool alwaysRuns) {
     llvm::append_range(operands, concat<const Value *const>(
                                      op->operands, op->indices, op->strides));
     for (const Value *operand : operands)
-      if (operand && operand->parameter)
-        usages[*operand->parameter].isUsed = true;
+      if (std::optional<unsigned> position =
+              operand ? skipFacts(operand)->parameter : std::nullopt) {
+        usages[*position].isUsed = true;
+        usages[*position].escapesViews |=
+            !op->is(Assume) && !op->is(MakeTensorView);
+      }
     if (op->is(Assume))
       noteFact(*op, alwaysRuns);
     if (is_contained({AtomicCas, AtomicRmw, LoadPtr, MakeTensorView, StorePtr},
@@ -133,14 +142,18 @@ bool ArrayFinder::fits(const Sighting &sighting, size_t pointer) const {
          (!sighting.isWhole || areAt(sighting.extents.sizes, pointer + 1));
 }
 
-std::optional<ArrayParameter> ArrayFinder::describe(size_t pointer,
-                                                    size_t rank) const {
-  if (2 * rank > countIntegersAfter(pointer))
+std::optional<ArrayParameter>
+ArrayFinder::describe(size_t pointer, const KnownExtents &known) const {
+  size_t rank = known.size() / 2;
+  if (2 * rank > countIntegersAfter(pointer) || rank > Type::maxRank)
     return std::nullopt;
   ArrayParameter array{ArrayParameter::Described};
-  for (size_t dim : seq(rank)) {
-    array.extents.sizes.push_back({parameters[pointer + 1 + dim]});
-    array.extents.strides.push_back({parameters[pointer + 1 + rank + dim]});
+  for (auto [number, constant] : enumerate(known)) {
+    size_t position = pointer + 1 + number;
+    (number < rank ? array.extents.sizes : array.extents.strides)
+        .push_back(constant && !usages[position].isUsed
+                       ? Uniform{.constant = *constant}
+                       : Uniform{parameters[position]});
   }
   for (const Sighting &sighting : usages[pointer].sightings) {
     if (sighting.extents.sizes.size() != rank || !fits(sighting, pointer))
@@ -156,46 +169,91 @@ std::optional<ArrayParameter> ArrayFinder::inferFromUses(size_t pointer) const {
   ArrayRef<Sighting> sightings = usages[pointer].sightings;
   for (const Sighting &sighting : sightings)
     if (fits(sighting, pointer))
-      return describe(pointer, sighting.extents.sizes.size());
+      return describe(pointer,
+                      getUnknownExtents(sighting.extents.sizes.size()));
   auto isKnownToLaunch = [](const Uniform &extent) {
     return !extent.value || extent.isParameter();
   };
-  for (const auto &[extents, isWhole, isView] : sightings)
-    if (isView && isWhole && all_of(extents.sizes, isKnownToLaunch) &&
-        all_of(extents.strides, isKnownToLaunch))
-      return ArrayParameter{ArrayParameter::Viewed, extents};
+  if (sightings.empty() || usages[pointer].escapesViews)
+    return std::nullopt;
+  const Extents &extents = sightings.front().extents;
+  if (all_of(extents.sizes, isKnownToLaunch) &&
+      all_of(extents.strides, isKnownToLaunch) &&
+      all_of(sightings,
+             [&](const Sighting &each) { return each.extents == extents; }))
+    return ArrayParameter{ArrayParameter::Viewed, extents};
   return std::nullopt;
 }
 
-/// cuTile Python assumes of each size that it uses that it is not negative.
+/// cuTile Python assumes of each extent that it uses that it is not negative.
 std::optional<ArrayParameter>
 ArrayFinder::inferFromNeighbours(size_t pointer) const {
-  auto mayBeSize = [](const Usage &usage) {
-    return !usage.isUsed || usage.isAssumedNonNegative;
-  };
-  auto mayBeStride = [&](const Usage &usage) {
-    return mayBeSize(usage) || usage.scalesAnOffset;
-  };
-  ArrayRef<Usage> rest = ArrayRef(usages).drop_front(pointer + 1);
-  for (size_t rank = countIntegersAfter(pointer) / 2; rank > 0; --rank)
-    if (all_of(rest.take_front(rank), mayBeSize) &&
-        all_of(rest.slice(rank, rank), mayBeStride))
-      return describe(pointer, rank);
-  return std::nullopt;
+  size_t extents = ArrayRef(usages)
+                       .slice(pointer + 1, countIntegersAfter(pointer))
+                       .take_while([](const Usage &usage) {
+                         return !usage.isUsed || usage.isAssumedNonNegative;
+                       })
+                       .size();
+  return extents < 2 ? std::nullopt
+                     : describe(pointer, getUnknownExtents(extents / 2));
+}
+
+/// Reads a word such as `5t1v8`: a mask of dimensions, and facts about them, of
+/// which `s` gives the size and `t` the stride.
+static void readConstants(StringRef word, KnownExtents &extents) {
+  size_t rank = extents.size() / 2;
+  uint64_t dims = 0;
+  if (word.consumeInteger(16, dims))
+    return;
+  while (!word.empty()) {
+    char fact = word.front();
+    word = word.drop_front();
+    int64_t number = 0;
+    if (word.consumeInteger(10, number) || number < 0)
+      return;
+    for (size_t dim : seq(rank))
+      if ((dims >> dim & 1) && (fact == 's' || fact == 't'))
+        extents[(fact == 't' ? rank : 0) + dim] = number;
+  }
 }
 
 /// By default, cuTile Python ends a kernel's name with its signature, in which
-/// `_A2f16` is an array of rank 2. Returns the ranks in order.
-static SmallVector<size_t> findRanksInName(StringRef name) {
-  SmallVector<size_t> ranks;
+/// `_A2f16_2t1` is an array of rank 2 whose last stride is 1.
+static SmallVector<KnownExtents> findArraysInName(StringRef name) {
+  SmallVector<KnownExtents> arrays;
+  bool isInArray = false;
   for (StringRef word : split(name.rsplit("_K").second, '_')) {
+    if (word.empty() || !isUpper(word.front())) {
+      if (isInArray)
+        readConstants(word, arrays.back());
+      continue;
+    }
     // An aggregate puts a letter and a count before its first item.
     word = word.drop_until([](char c) { return c == 'A'; });
-    if (uint8_t rank = 0;
-        word.consume_front("A") && !word.consumeInteger(10, rank))
-      ranks.push_back(rank);
+    size_t rank = 0;
+    isInArray = word.consume_front("A") && !word.consumeInteger(10, rank) &&
+                rank <= Type::maxRank;
+    if (isInArray)
+      arrays.push_back(getUnknownExtents(rank));
   }
-  return ranks;
+  return arrays;
+}
+
+/// A launch can compare an array only with parameters that stay arguments.
+static void dropViewsOfAbsorbedExtents(
+    MutableArrayRef<std::optional<ArrayParameter>> arrays) {
+  BitVector absorbed(arrays.size());
+  for (auto [pointer, array] : enumerate(arrays))
+    if (array && array->kind == ArrayParameter::Described)
+      absorbed.set(pointer + 1, pointer + 1 + 2 * array->extents.sizes.size());
+  auto isAbsorbed = [&](const Uniform &extent) {
+    return extent.value && absorbed[*extent.value->parameter];
+  };
+  for (std::optional<ArrayParameter> &array : arrays)
+    if (array && array->kind == ArrayParameter::Viewed &&
+        (any_of(array->extents.sizes, isAbsorbed) ||
+         any_of(array->extents.strides, isAbsorbed)))
+      array->kind = ArrayParameter::Plain;
 }
 
 std::vector<std::optional<ArrayParameter>>
@@ -203,15 +261,16 @@ tileir::findArrays(const Kernel &kernel) {
   ArrayFinder finder(kernel);
   std::vector<std::optional<ArrayParameter>> arrays(
       kernel.body.arguments.size());
-  SmallVector<size_t> pointers, ranks = findRanksInName(kernel.name);
+  SmallVector<KnownExtents> named = findArraysInName(kernel.name);
+  SmallVector<size_t> pointers;
   copy_if(seq(arrays.size()), std::back_inserter(pointers),
           [&](size_t position) { return finder.isPointer(position); });
 
   bool describesArrays = false, hasBarePointers = false;
   for (auto [number, pointer] : enumerate(pointers)) {
     std::optional<ArrayParameter> &array = arrays[pointer];
-    if (ranks.size() == pointers.size())
-      array = finder.describe(pointer, ranks[number]);
+    if (named.size() == pointers.size())
+      array = finder.describe(pointer, named[number]);
     if (!array)
       array = finder.inferFromUses(pointer);
     describesArrays |= array && array->kind == ArrayParameter::Described;
@@ -226,5 +285,6 @@ tileir::findArrays(const Kernel &kernel) {
       array.emplace();
     array->alignment = finder.getAlignment(pointer);
   }
+  dropViewsOfAbsorbedExtents(arrays);
   return arrays;
 }

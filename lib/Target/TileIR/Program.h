@@ -47,6 +47,7 @@ struct Type {
   };
   /// A size or a stride of a tensor view that an operand gives.
   static constexpr int64_t dynamic = INT64_MIN;
+  static constexpr size_t maxRank = 16;
 
   Kind kind = Token;
   /// What a pointer points to, a tile or a tensor view holds, or another view

@@ -13,6 +13,7 @@ using namespace tilering;
 using namespace tilering::tileir;
 
 static constexpr unsigned maxRegionDepth = 64;
+static constexpr char paddingByte = '\xCB';
 
 namespace {
 enum Section : uint8_t {
@@ -235,7 +236,8 @@ static void readFunctions(Cursor section, Program &program, Tables &tables,
     BodyReader(body, program, tables, version, places).read(kernel, signature);
     program.kernels.push_back(std::move(kernel));
   }
-  section.requireEnd("the functions");
+  section.require(section.readRest().ltrim(paddingByte).empty(),
+                  "there are more bytes after the functions");
 }
 
 static void readSections(Cursor file, Program &program, unsigned version) {

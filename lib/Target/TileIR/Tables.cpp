@@ -11,7 +11,6 @@ using namespace tilering::tileir;
 
 /// Of types and of attributes. This also ends a cycle.
 static constexpr unsigned maxNesting = 8;
-static constexpr size_t maxRank = 16;
 static constexpr uint64_t maxTileElements = 1 << 24;
 static constexpr unsigned maxCallDepth = 256;
 /// Many ops may refer to one string, and each use takes time for its length.
@@ -66,9 +65,9 @@ static SmallVector<int64_t, 4> readTileShape(Cursor &entry, unsigned bytes) {
     entry.require(extent > 0, "a tile has an extent of " + Twine(extent));
     elements = SaturatingMultiply<uint64_t>(elements, extent);
   }
-  entry.require(shape.size() <= maxRank && elements <= maxTileElements,
-                "a tile has more than " + Twine(maxRank) + " dimensions or " +
-                    Twine(maxTileElements) + " elements");
+  entry.require(shape.size() <= Type::maxRank && elements <= maxTileElements,
+                "a tile has more than " + Twine(Type::maxRank) +
+                    " dimensions or " + Twine(maxTileElements) + " elements");
   return shape;
 }
 
@@ -126,7 +125,7 @@ Type Tables::decodeType(Cursor entry, unsigned depth) {
     auto isValid = [](int64_t number) {
       return number >= 0 || number == Type::dynamic;
     };
-    entry.require(type.shape.size() <= maxRank &&
+    entry.require(type.shape.size() <= Type::maxRank &&
                       type.shape.size() == type.strides.size() &&
                       all_of(type.shape, isValid) &&
                       all_of(type.strides, isValid),
@@ -186,7 +185,8 @@ Attribute Tables::readAttribute(Cursor &cursor, unsigned depth) {
   Attribute attribute{static_cast<Attribute::Kind>(tag)};
   switch (attribute.kind) {
   case Attribute::Integer:
-    readType(cursor);
+    if (readType(cursor)->kind == Type::I1)
+      attribute.kind = Attribute::Bool;
     attribute.number = cursor.readNumber();
     break;
   case Attribute::Float:
@@ -281,8 +281,8 @@ const Place *Tables::getPlace(uint64_t attribute, Cursor &user,
       !user.require(attribute <= places.size(),
                     "there is no debug attribute " + Twine(attribute)))
     return nullptr;
-  if (const Place *known = places[attribute - 1])
-    return known;
+  if (std::optional<const Place *> known = places[attribute - 1])
+    return *known;
 
   Cursor entry = debugEntries[attribute - 1];
   Place place;
@@ -295,12 +295,13 @@ const Place *Tables::getPlace(uint64_t attribute, Cursor &user,
   } else if (tag == callTag) {
     place.callee = getPlace(entry.readNumber(), entry, depth + 1);
     place.caller = getPlace(entry.readNumber(), entry, depth + 1);
-    if (!user.require(place.callee && place.caller, "a call lacks a location"))
-      return nullptr;
+    if (!place.callee || !place.caller)
+      return *(places[attribute - 1] =
+                   place.callee ? place.callee : place.caller);
     place.frames = place.callee->frames + place.caller->frames;
     requireDepth(place.frames);
   } else {
     return nullptr;
   }
-  return places[attribute - 1] = &program.places.emplace_back(place);
+  return *(places[attribute - 1] = &program.places.emplace_back(place));
 }

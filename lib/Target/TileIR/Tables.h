@@ -42,7 +42,7 @@ private:
   unsigned version;
   std::vector<Cursor> strings, constants, typeEntries, debugEntries;
   std::vector<const Type *> types;
-  std::vector<const Place *> places;
+  std::vector<std::optional<const Place *>> places;
   llvm::SmallVector<uint64_t, 0> placeListStarts, placeLists;
 };
 

@@ -75,24 +75,6 @@ static void dropRepeatedFacts(tile::KernelOp kernel) {
   });
 }
 
-/// Has the launch check each size and stride that is still used in fewer bits.
-static void boundNarrowExtents(tile::KernelOp kernel) {
-  for (auto cast : llvm::to_vector(kernel.getOps<arith::IndexCastOp>())) {
-    Operation *query = cast.getIn().getDefiningOp();
-    if (!isa_and_nonnull<memref::DimOp, memref::ExtractStridedMetadataOp>(
-            query) ||
-        !isa<BlockArgument>(query->getOperand(0)) ||
-        !cast.getType().isInteger(32))
-      continue;
-    ImplicitLocOpBuilder b(cast.getLoc(), cast);
-    Value most = arith::ConstantIndexOp::create(b, INT32_MAX);
-    tile::AssumeOp::create(
-        b,
-        arith::CmpIOp::create(b, arith::CmpIPredicate::sle, cast.getIn(), most),
-        "the kernel takes sizes and strides in 32 bits");
-  }
-}
-
 void importer::tidy(tile::KernelOp kernel) {
   MLIRContext *context = kernel.getContext();
   RewritePatternSet patterns(context);
@@ -108,5 +90,4 @@ void importer::tidy(tile::KernelOp kernel) {
   DominanceInfo dominance(kernel);
   eliminateCommonSubExpressions(rewriter, dominance, kernel);
   dropRepeatedFacts(kernel);
-  boundNarrowExtents(kernel);
 }

@@ -133,7 +133,9 @@ void Translator::translateFact(const SourceOp &op) {
   const tileir::Attribute &fact = *op.attribute;
   if (!op.getType().holdsIntegers())
     return;
-  Value number = emitIntegerCast(b, get(op.operands[0]), b.getIndexType());
+  Value number = checkedExtents.lookup(tileir::skipFacts(op.operands[0]));
+  if (!number)
+    number = emitIntegerCast(b, get(op.operands[0]), b.getIndexType());
   auto assume = [&](arith::CmpIPredicate predicate, Value lhs, int64_t rhs,
                     const Twine &claim) {
     Value holds = arith::CmpIOp::create(b, predicate, lhs,
@@ -154,22 +156,24 @@ void Translator::translateFact(const SourceOp &op) {
   }
 }
 
-/// Removes the text before the next conversion of a `printf` format, and that
-/// conversion, and returns the text as a label.
-static std::string takeLabel(StringRef &format) {
+/// Takes the next conversion of a `printf` format, and returns the text before
+/// it as a label, and its letter.
+static std::pair<std::string, StringRef> takeConversion(StringRef &format) {
   std::string label;
-  while (!format.empty()) {
+  StringRef letter;
+  while (!format.empty() && letter.empty()) {
     if (format.consume_front("%%")) {
       label += '%';
     } else if (format.consume_front("%")) {
-      format = format.ltrim("+- #.0123456789lh").substr(1);
-      break;
+      format = format.ltrim("+- #.0123456789lh");
+      letter = format.take_front();
+      format = format.substr(1);
     } else {
       label += format.front() == '\n' ? ' ' : format.front();
       format = format.drop_front();
     }
   }
-  return StringRef(label).trim(" ,:=").str();
+  return {StringRef(label).trim(" ,:=").str(), letter};
 }
 
 void Translator::translatePrint(const SourceOp &op) {
@@ -180,9 +184,17 @@ void Translator::translatePrint(const SourceOp &op) {
       token = tile::OrderedOp::create(b, printing, token).getToken();
   };
   StringRef format = op.text;
-  for (SourceValue operand : op.operands)
-    print(takeLabel(format), get(operand));
-  if (std::string rest = takeLabel(format);
+  for (SourceValue operand : op.operands) {
+    auto [label, letter] = takeConversion(format);
+    Value value = get(operand);
+    if (llvm::is_contained({"u", "x", "X", "o"}, letter) &&
+        operand->type->holdsIntegers() &&
+        operand->type->element->getWidth() < 64)
+      value = arith::ExtUIOp::create(
+          b, tile::withElementType(value.getType(), b.getI64Type()), value);
+    print(label, value);
+  }
+  if (std::string rest = takeConversion(format).first;
       !rest.empty() || op.operands.empty())
     print(rest, nullptr);
   if (!op.results.empty())

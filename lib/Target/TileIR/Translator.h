@@ -59,6 +59,11 @@ private:
   void addArguments(mlir::Block &body);
   mlir::Value addArray(mlir::Block &body, SourceValue pointer,
                        const tileir::ArrayParameter &array);
+  void bindExtents(const tileir::Extents &extents, mlir::ValueRange sizes,
+                   mlir::ValueRange strides);
+  void checkExtents(mlir::BlockArgument array, const tileir::Extents &extents,
+                    mlir::ValueRange sizes, mlir::ValueRange strides,
+                    mlir::Value hasElements);
   void bindArray(SourceValue pointer, const tileir::ArrayParameter &array);
   /// Returns the argument that `pointer` is, if it has these extents.
   mlir::Value findArgument(SourceValue pointer, const tileir::Extents &extents);
@@ -121,6 +126,8 @@ private:
 
   std::vector<std::optional<tileir::ArrayParameter>> arrays;
   llvm::DenseMap<SourceValue, mlir::Value> arguments;
+  /// For a parameter that is a size or a stride, what the launch knows as that.
+  llvm::DenseMap<SourceValue, mlir::Value> checkedExtents;
   llvm::DenseMap<SourceValue, Translation> values;
   llvm::DenseMap<const tileir::Place *, mlir::LocationAttr> locations;
   /// The innermost loop around the op being translated, and the regions.

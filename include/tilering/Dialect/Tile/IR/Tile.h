@@ -27,6 +27,7 @@ namespace tilering::tile {
 
 /// The discardable attributes that the dialect's description lists.
 inline constexpr llvm::StringLiteral alignmentAttrName = "tile.alignment";
+inline constexpr llvm::StringLiteral blockScopeAttrName = "tile.block_scope";
 inline constexpr llvm::StringLiteral targetHintsAttrName = "tile.target_hints";
 inline constexpr llvm::StringLiteral stridedAttrName = "tile.strided";
 inline constexpr llvm::StringLiteral unpaddedAttrName = "tile.unpadded";

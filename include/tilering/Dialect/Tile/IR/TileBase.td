@@ -26,6 +26,7 @@ def Tile_Dialect : Dialect {
     | `tile.alignment = 16` | An array argument | Its address is a multiple of that many bytes, which the launch checks. |
     | `tile.target_hints = {default = {occupancy = 2}, sm_90 = {warps = 8}}` | A kernel, a load or a store | Hints by architecture, which yield to the kernel's own and are lowered or dropped where they do not fit. A kernel heeds `warps` and `occupancy`, and a copy `tma = false`. Others are only kept. |
     | `tile.unpadded` | A load or a gather | The program does not rely on what elements outside read as. |
+    | `tile.block_scope` | An atomic | It need be atomic only within its block. |
     | `tile.strided` | A partition | It was written as a strided view, whose steps are its tile's extents. |
   }];
   let dependentDialects = [

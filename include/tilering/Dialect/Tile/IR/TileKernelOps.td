@@ -29,9 +29,9 @@ def Tile_KernelOp : Tile_Op<"kernel", [FunctionOpInterface, IsolatedFromAbove,
     | Hint | Meaning | Default |
     |---|---|---|
     | `warps` | The warps that compute. Specialization adds four that load. | 4; 8 for a tile of over 8192 elements; 12 for a product of 192 rows |
-    | `stages` | How many steps of a loop may be in shared memory at once. | The most that fit, up to 16 |
-    | `specialize` | Whether loads get warps of their own. | `true` |
-    | `tma` | Whether the compiler may choose the copy engine. | `true` |
+    | `stages` | How many steps of a loop may be in shared memory at once. | The most that fit: up to 16 with a product, and else 4 |
+    | `specialize` | Whether loads get warps of their own. | Yes, but for simple loops without a product |
+    | `tma` | Whether the compiler may choose the copy engine. | Yes, unless `keep` holds tiles |
     | `occupancy` | The blocks among which a multiprocessor's registers and shared memory are divided. | 1 |
     | `cluster` | The blocks along x in a cluster, for grids that divide into them. A kernel that deals with its peers needs it, and such a grid. | 1 |
 

@@ -74,7 +74,7 @@ def TileKeepTilesPass : Pass<"tile-keep-tiles", "::tilering::tile::KernelOp"> {
   let description = [{
     Where loops without a product go over the same row of tiles one after
     another, the first `keep` tiles are all loaded before the first loop, and stay
-    in registers. A row that is no longer is read in one pass.
+    in registers. A row of at most that many is read in one pass.
 
     Such a kernel does without TMA by default, and any kernel of simple loops
     without a product does without roles.
