@@ -132,8 +132,14 @@ void DataflowBuilder::addPlace(tile::CopyOpInterface copy, Term &access) {
       auto offset = dyn_cast<Value>(view.getMixedOffsets()[dim]);
       auto clamp = offset ? offset.getDefiningOp<arith::MinUIOp>() : nullptr;
       if (clamp && get(clamp.getRhs()) == size &&
-          positions[dim]->getInteger() == 0)
+          positions[dim]->getInteger() == 0) {
         start = get(clamp.getLhs());
+        bool isScaled = start->kind == Kind::Sum &&
+                        start->factors.size() == 1 && start->factors[0] > 0;
+        start = isScaled ? integers.getPosition(start->operands[0],
+                                                start->factors[0])
+                         : integers.getPosition(start, 1);
+      }
       shifted[dim] = integers.add(start, positions[dim]);
       return positions[dim]->isNonNegative();
     };

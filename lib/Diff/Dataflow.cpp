@@ -175,9 +175,12 @@ void DataflowBuilder::translateFact(tile::AssumeOp assume) {
       return;
     fact = {assume, Fact::MultipleOf, get(rest->getOperand(0)), *divisor,
             fact.truth};
-    if (llvm::isPowerOf2_64(*divisor))
-      if (std::optional<uint64_t> residue = findResidue(fact.subject, *divisor))
-        fact.truth = *residue == 0;
+    if (llvm::isPowerOf2_64(*divisor) &&
+        findResidue(fact.subject, *divisor) == 0u)
+      fact.truth = true;
+    for (int bits : llvm::seq(1, llvm::countr_zero<uint64_t>(*divisor) + 1))
+      if (findResidue(fact.subject, uint64_t{1} << bits) > 0u)
+        fact.truth = false;
     return;
   }
 

@@ -104,6 +104,7 @@ class PortTest(DiffTest):
         self.assertEqual(
             (result.status, result.get_rules("known-gap")), (0, {"strided-view"})
         )
+        self.assertEqual(self.compare(copying((1,), 8), copying(None, 1)).status, 0)
         self.assertEqual(self.compare(copying((12,), 1), copying(None, 2)).status, 1)
 
     def check_spellings(self, one, other, status=0):

@@ -284,7 +284,11 @@ class RuleTest(DiffTest):
 
     def test_assumption(self):
         plain = "%r = arith.addi %n, %block"
+        odd = (
+            "%e = arith.addi %n, %n; %o = arith.addi %e, %c1; %t = arith.remsi %o, %c8;"
+        )
         for old, new in [
+            (plain, odd + assuming("eq, %t, %c0") + plain),
             (plain, assuming("slt, %block, %c8") + plain),
             (plain, assuming("slt, %size, %c0") + plain),
             (assuming("sge, %n, %c0") + plain, assuming("sge, %n, %c1") + plain),

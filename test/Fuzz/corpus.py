@@ -95,7 +95,7 @@ def npy_words():
 
 
 def tileir_words():
-    return find_literals("lib/Target/TileIR/Translator.cpp") | {"_Kt1_A2", "%d"}
+    return {"_Kt1_A2", "_3s8t1", "%d", "%u", "allow_tma", "occupancy", "default"}
 
 
 SEEDS = {

@@ -58,6 +58,11 @@ class ReplayTest(unittest.TestCase):
         for verdict in verdicts[: len(cut)]:
             self.assertIn("the file ends too early", verdict)
 
+    def test_tileir_number_of_many_bytes(self):
+        path = self.folder / "input"
+        path.write_bytes(b"\x7fTileIR\0\x0d\x03\0\0\x01" + b"\x80" * 20 + b"\0\0")
+        self.assertIn("more than 64 bits", self.replay("tileir", [path])[0])
+
     def test_ptx_long_decimal(self):
         for number in ("0." + "1" * 200_000, "1" * 200_000 + "e-200000"):
             self.check("ptx", f"{{mov.f64 %d0, {number};}}")

@@ -350,7 +350,7 @@ class MemoryTest(ImportTest):
         @ct.kernel
         def kernel(factor, unused, is_on, x):
             if is_on:
-                ct.store(x, (0,), ct.load(x, (0,), (8,)) * ct.load(factor, (), ()))
+                ct.store(x, (0,), ct.load(x, (0,), (8,)) * ct.gather(factor, ()))
 
         x = integers(8, dtype=np.float32)
         for symbol in (None, "plain"):

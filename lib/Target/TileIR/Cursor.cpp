@@ -35,8 +35,10 @@ uint64_t Cursor::readNumber() {
     return 0;
   unsigned length = 0;
   const char *error = nullptr;
-  uint64_t number = decodeULEB128(part.bytes_begin() + position, &length,
-                                  part.bytes_end(), &error);
+  // LLVM would shift out of range for a longer run of zeros.
+  StringRef bytes = part.substr(position, /*N=*/10);
+  uint64_t number =
+      decodeULEB128(bytes.bytes_begin(), &length, bytes.bytes_end(), &error);
   bool isCut = error && position + length == part.size();
   readBytes(length + isCut);
   return require(!error, "a number has more than 64 bits") ? number : 0;

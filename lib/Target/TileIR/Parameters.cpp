@@ -33,6 +33,8 @@ struct Usage {
   bool isAssumedNonNegative = false;
   /// Whether any op but a fact or a tensor view uses it, as a pointer.
   bool escapesViews = false;
+  /// Whether any op but a fact, a tensor view or an access does.
+  bool reachesFurther = false;
   uint64_t alignment = 0;
   std::vector<Sighting> sightings;
 };
@@ -91,6 +93,13 @@ void ArrayFinder::notePointer(const Op &op) {
     sightings.push_back({getViewExtents(op), address.terms.empty()});
   else if (std::optional<IndexedAccess> access = matchIndexedAccess(op))
     sightings.push_back({access->extents, true});
+  else if (skipFacts(op.operands.front()) == address.base)
+    sightings.push_back({{}, true});
+}
+
+static bool takesPointer(const Op &op) {
+  return is_contained({AtomicCas, AtomicRmw, LoadPtr, MakeTensorView, StorePtr},
+                      op.info->opcode);
 }
 
 void ArrayFinder::survey(const Block &block, bool alwaysRuns) {
@@ -101,14 +110,14 @@ void ArrayFinder::survey(const Block &block, bool alwaysRuns) {
     for (const Value *operand : operands)
       if (std::optional<unsigned> position =
               operand ? skipFacts(operand)->parameter : std::nullopt) {
-        usages[*position].isUsed = true;
-        usages[*position].escapesViews |=
-            !op->is(Assume) && !op->is(MakeTensorView);
+        Usage &usage = usages[*position];
+        usage.isUsed = true;
+        usage.escapesViews |= !op->is(Assume) && !op->is(MakeTensorView);
+        usage.reachesFurther |= !op->is(Assume) && !takesPointer(*op);
       }
     if (op->is(Assume))
       noteFact(*op, alwaysRuns);
-    if (is_contained({AtomicCas, AtomicRmw, LoadPtr, MakeTensorView, StorePtr},
-                     op->info->opcode))
+    if (takesPointer(*op))
       notePointer(*op);
     alwaysRuns &= op->regions.empty();
     for (const Block &region : op->regions)
@@ -137,6 +146,11 @@ bool ArrayFinder::fits(const Sighting &sighting, size_t pointer) const {
     });
   };
   size_t rank = sighting.extents.sizes.size();
+  if (rank == 0)
+    return !usages[pointer].reachesFurther &&
+           all_of(usages[pointer].sightings, [](const Sighting &each) {
+             return each.extents.sizes.empty();
+           });
   return 2 * rank <= countIntegersAfter(pointer) &&
          areAt(sighting.extents.strides, pointer + 1 + rank) &&
          (!sighting.isWhole || areAt(sighting.extents.sizes, pointer + 1));
