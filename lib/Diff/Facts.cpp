@@ -96,59 +96,84 @@ static bool followsFromGrid(const Fact &fact, const Dataflow &flow) {
              : isSize && extent.getSignedMin().getSExtValue() >= fact.number;
 }
 
-void diff::compareFacts(const Both<Dataflow> &flows, Findings &findings) {
-  // By subject and claim.
-  Both<DenseMap<std::pair<unsigned, int>, SmallVector<const Fact *, 1>>> known;
-  Both<DenseSet<std::tuple<unsigned, int, int64_t>>> exact;
-  for (Side side : sides)
-    for (const Fact &fact : flows[side].facts)
-      if (exact[side]
-              .insert({fact.subject->group, fact.claim, fact.number})
-              .second)
-        known[side][{fact.subject->group, fact.claim}].push_back(&fact);
-  DenseMap<unsigned, int64_t> needs = getNeededMultiples(flows);
+namespace {
+/// The facts of one kernel.
+class FactSet {
+public:
+  explicit FactSet(const Dataflow &flow) {
+    for (const Fact &fact : flow.facts)
+      if (exact.insert({fact.subject->group, fact.claim, fact.number}).second)
+        alike[{fact.subject->group, fact.claim}].push_back(&fact);
+  }
 
+  bool contains(const Fact &fact) const {
+    return exact.contains({fact.subject->group, fact.claim, fact.number});
+  }
+  /// Returns those that make the claim of `fact`, with any number.
+  ArrayRef<const Fact *> getAlike(const Fact &fact) const {
+    auto found = alike.find({fact.subject->group, fact.claim});
+    return found == alike.end() ? ArrayRef<const Fact *>() : found->second;
+  }
+
+private:
+  DenseSet<std::tuple<unsigned, int, int64_t>> exact;
+  DenseMap<std::pair<unsigned, int>, SmallVector<const Fact *, 1>> alike;
+};
+} // namespace
+
+/// Returns true if `fact` may rule out inputs that the other kernel is meant
+/// for. That has `replacement` in its place, or null.
+static bool isSuspect(const Fact &fact, const Fact *replacement) {
+  if (fact.truth == false)
+    return true;
+  if (fact.claim == Fact::Holds) {
+    auto assume = dyn_cast<tile::AssumeOp>(fact.op);
+    return assume && !fact.truth && !LaunchProgram::canCheck(assume);
+  }
+  return replacement && (isBound(fact) || (fact.number % replacement->number &&
+                                           replacement->number % fact.number));
+}
+
+static bool isLost(const Fact &fact, ArrayRef<const Fact *> kept,
+                   int64_t need) {
+  auto suffices = [&](const Fact *each) { return each->number % need == 0; };
+  return fact.claim == Fact::MultipleOf && need > 1 && suffices(&fact) &&
+         llvm::none_of(kept, suffices);
+}
+
+void diff::compareFacts(const Both<Dataflow> &flows, Findings &findings) {
+  Both<FactSet> sets = {FactSet(flows[Old]), FactSet(flows[New])};
+  DenseMap<unsigned, int64_t> needs = getNeededMultiples(flows);
   for (Side side : sides) {
     Side other = getOther(side);
     for (const Fact &fact : flows[side].facts) {
-      unsigned subject = fact.subject->group;
-      if (exact[other].contains({subject, fact.claim, fact.number}))
+      if (sets[other].contains(fact))
         continue;
-      auto found = known[other].find({subject, fact.claim});
-      ArrayRef<const Fact *> rivals;
-      if (found != known[other].end())
-        rivals = found->second;
-      const Fact *rival = rivals.empty() ? nullptr : rivals.front();
-      bool isReplaced = rival && !exact[side].contains(
-                                     {subject, rival->claim, rival->number});
-      int64_t need = needs.lookup(subject);
+      ArrayRef<const Fact *> rivals = sets[other].getAlike(fact);
+      const Fact *replacement =
+          rivals.empty() || sets[side].contains(*rivals.front())
+              ? nullptr
+              : rivals.front();
 
       Rule rule = Rule::AssumedValue;
-      auto assume = dyn_cast<tile::AssumeOp>(fact.op);
       if (isPosition(fact.subject))
         rule = fact.truth == true || followsFromGrid(fact, flows[side])
                    ? Rule::NeedlessBound
                    : Rule::Assumption;
-      else if (fact.truth == false || (isBound(fact) && isReplaced) ||
-               (fact.claim == Fact::Holds && !fact.truth && assume &&
-                !LaunchProgram::canCheck(assume)))
+      else if (side == New && replacement && fact.truth != false)
+        continue; // The old side has reported the pair.
+      else if (isSuspect(fact, replacement))
         rule = Rule::Assumption;
-      else if (side == Old && fact.claim == Fact::MultipleOf && need > 1 &&
-               fact.number % need == 0 &&
-               llvm::none_of(rivals, [&](const Fact *each) {
-                 return each->number % need == 0;
-               }))
+      else if (side == Old &&
+               isLost(fact, rivals, needs.lookup(fact.subject->group)))
         rule = Rule::LostDivisibility;
-      // The other side has reported the pair.
-      if (side == New && isReplaced && !isPosition(fact.subject) &&
-          fact.truth != false)
-        continue;
 
       LocationAttr place = fact.subject->locations[other];
       Remark counterpart{
           place ? Location(place) : flows[other].kernel->getLoc(), "does not"};
-      if (rival)
-        counterpart = {rival->op->getLoc(), describeFact(*rival)};
+      if (!rivals.empty())
+        counterpart = {rivals.front()->op->getLoc(),
+                       describeFact(*rivals.front())};
       findings.push_back(Finding::of(
           rule, side, {fact.op->getLoc(), describeFact(fact)}, counterpart));
     }

@@ -40,9 +40,9 @@ static constexpr RuleInfo rules[] = {
      "A multiple that TMA needs, of an address, a stride, a row or an offset, "
      "which OLD assumes and NEW does not"},
     {Rule::Assumption, "assumption", Class::MustMatch,
-     "An assumption that is false, that moves a bound, that limits a block id, "
-     "a grid size or a loop index, or that is no bound or multiple and is "
-     "beyond the launch"},
+     "An assumption that is false; one that limits a block id, a grid size or "
+     "a loop index; another bound or an unrelated multiple for the same value; "
+     "or any other condition that the launch cannot check"},
     {Rule::Parameters, "parameters", Class::MustMatch,
      "The number and the types of the parameters"},
     {Rule::OtherHint, "other-hint", Class::MustMatch,

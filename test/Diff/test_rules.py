@@ -279,6 +279,8 @@ class RuleTest(DiffTest):
             "lost-divisibility", PRODUCT, changed("alignment = 16", "alignment = 8")
         )
         self.assert_same(lost, PRODUCT)
+        thirds = changed("%c8 = arith.constant 8", "%c8 = arith.constant 3")
+        self.assert_only("assumption", thirds, PRODUCT)
         self.assert_same(changed("alignment = 16", "alignment = 64"), PRODUCT)
         self.assert_same(changed("remsi %strides#0", "remsi %sizes#0"), lost)
 
