@@ -191,6 +191,10 @@ getCanonicalizationPatterns(MLIRContext *context) {
                            name.getDialectNamespace()) &&
         !name.hasInterface<CastOpInterface>())
       name.getCanonicalizationPatterns(patterns, context);
+  // This one visits every use of a condition for each branch on it.
+  llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
+    return pattern->getDebugName().ends_with("::ConditionPropagation");
+  });
   return patterns;
 }
 
