@@ -41,8 +41,8 @@ static void testTypes(MlirContext context) {
   // CHECK-NEXT: loc("a.c":3:7): a stage of a ring must hold one or more tiles
   // CHECK-NEXT: null
   printType(tileRingRingTypeGetChecked(loc, 4, 1, &f16, false));
-  // CHECK-NEXT: loc("a.c":3:7): a partition must be of a memref, but is of
-  // 'f16' CHECK-NEXT: null
+  // CHECK-NEXT: loc("a.c":3:7): a partition must be of a memref, but is of 'f16'
+  // CHECK-NEXT: null
   printType(tileRingPartitionTypeGetChecked(loc, 2, shape, f16));
 }
 
